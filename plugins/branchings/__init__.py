@@ -1,0 +1,22 @@
+"""The built-in branchings."""
+
+from treelab import Branching, hookimpl
+from treelab.plugins.branchings.binary import two_subsets
+
+
+@hookimpl
+def treelab_branchings() -> list[Branching]:
+    return [
+        Branching(
+            "multiway",
+            categorical=Branching.each_value,
+            description="A branch for each category; the best threshold for a number.",
+        ),
+        Branching("binary", categorical=two_subsets, two_way=True),
+        Branching(
+            "nearest",
+            categorical=Branching.each_value,
+            numeric=Branching.each_value,
+            description="A branch for each value; a new number follows the nearest.",
+        ),
+    ]

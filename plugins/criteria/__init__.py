@@ -1,0 +1,9 @@
+"""The built-in criteria."""
+
+from treelab import Criterion, hookimpl
+from treelab.plugins.criteria import impurities, information
+
+
+@hookimpl
+def treelab_criteria() -> list[Criterion]:
+    return [*impurities.CRITERIA, *information.CRITERIA]

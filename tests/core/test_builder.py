@@ -1,0 +1,86 @@
+"""The builder against its textbook twin, and the things that must not change a tree."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests import twin
+from tests.tables import assert_same_splits, assert_same_tree, random_dataset
+from treelab import Learner
+from treelab.core.growth import search, sums
+
+CRITERIA = ["id3", "gain_ratio", "gini", "variance"]
+BRANCHINGS = ["multiway", "binary", "nearest"]
+MISSING = ["learned", "fractional"]
+
+
+def dataset_for(criterion, seed, **shape):
+    task = "regression" if criterion == "variance" else "classification"
+    return random_dataset(seed, task=task, **shape)
+
+
+def subset(dataset, rows):
+    weights = None if dataset.weights is None else dataset.weights[rows]
+    return replace(dataset, X=dataset.X[rows], y=dataset.y[rows], weights=weights)
+
+
+@pytest.mark.parametrize("missing", MISSING)
+@pytest.mark.parametrize("branching", BRANCHINGS)
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_builder_equals_the_twin(criterion, branching, missing):
+    for seed in range(30):
+        dataset = dataset_for(criterion, seed, rows=(2, 60) if seed % 6 else (100, 200))
+        min_leaf, max_depth = [1, 1, 2, 5][seed % 4], None if seed % 6 else 3
+        learner = Learner(
+            criterion, branching, missing=missing, min_samples_leaf=min_leaf, max_depth=max_depth
+        )
+        scorer = learner.option("criterion", dataset.task)
+        expected = twin.grow(dataset, scorer, branching, missing, min_leaf, max_depth=max_depth)
+        twin.assert_same(learner.fit(dataset), expected)
+
+
+@pytest.mark.parametrize("missing", MISSING)
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_shortcuts_never_change_a_large_tree(criterion, missing):
+    for seed in range(24):
+        dataset = dataset_for(criterion, seed, rows=(300, 6000), max_levels=10)
+        limit = [1, 1, 3, 40][seed % 4]
+        learner = Learner(criterion, "binary", missing=missing, min_samples_leaf=limit)
+        plain = replace(learner.option("criterion", dataset.task), shortcuts=())
+        assert_same_tree(learner.fit(dataset), replace(learner, criterion=plain).fit(dataset))
+
+
+@pytest.mark.parametrize("missing", MISSING)
+@pytest.mark.parametrize("branching", BRANCHINGS)
+@pytest.mark.parametrize("criterion", ["id3", "variance"])
+def test_row_order_chunks_and_threads_change_nothing(criterion, branching, missing, monkeypatch):
+    learner = Learner(criterion, branching, missing=missing)
+    datasets = [dataset_for(criterion, seed, rows=(50, 600), max_levels=90) for seed in range(8)]
+    trees = [learner.fit(dataset) for dataset in datasets]
+    monkeypatch.setattr(sums, "CHUNK_CELLS", 200)
+    monkeypatch.setattr(search, "THREADED_CELLS", 0)
+    for dataset, tree in zip(datasets, trees, strict=True):
+        shuffled = subset(dataset, np.random.default_rng(0).permutation(len(dataset)))
+        assert_same_tree(replace(learner, n_jobs=2).fit(shuffled), tree)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_weight_of_two_equals_a_repeated_row(criterion):
+    for seed in range(20):
+        dataset = dataset_for(criterion, seed, rows=(20, 300))
+        repeats = np.random.default_rng(seed).integers(0, 4, len(dataset))
+        repeated = subset(replace(dataset, weights=None), np.arange(len(dataset)).repeat(repeats))
+        learner = Learner(criterion, "binary")
+        assert_same_splits(learner.fit(dataset.with_weights(repeats * 1.0)), learner.fit(repeated))
+
+
+@pytest.mark.parametrize("missing", MISSING)
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_trees_grown_together_equal_trees_grown_apart(criterion, missing):
+    for seed in range(10):
+        dataset = dataset_for(criterion, seed, rows=(30, 500), max_levels=80)
+        samples = [np.flatnonzero(np.arange(len(dataset)) % 4 != fold) for fold in range(4)]
+        learner = Learner(criterion, "binary", missing=missing)
+        for rows, tree in zip(samples, learner.fit_many(dataset, samples), strict=True):
+            assert_same_tree(tree, learner.fit(subset(dataset, rows)))

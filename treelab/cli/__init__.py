@@ -1,0 +1,1 @@
+"""The `treelab` command."""

@@ -1,0 +1,1 @@
+"""Data, contracts, the builder and the tree. Knows no plugin by name."""

@@ -1,0 +1,119 @@
+"""A table of numbers with named columns, a target and row weights."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from treelab.core.errors import TreelabError
+
+Task = Literal["classification", "regression"]
+Kind = Literal["numeric", "date", "categorical"]
+Category = str | int | float | bool
+
+LARGEST_TARGET = 1e100  # weighted squares of it must stay finite
+MAX_CLASSES = 10_000
+
+
+@dataclass(frozen=True)
+class Column:
+    """What a column's numbers mean.
+
+    A date is held as seconds since 1970, and a category as its position in `categories`, which
+    are sorted. NaN is missing.
+    """
+
+    name: str
+    kind: Kind = "numeric"
+    categories: tuple[Category, ...] = ()
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind == "categorical"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Training data. The task is classification if the target is categorical."""
+
+    columns: tuple[Column, ...]
+    X: np.ndarray  # float64 [row, column], in C or Fortran order
+    target: Column
+    y: np.ndarray  # class numbers, or float64 targets
+    weights: np.ndarray | None = None
+    # Work that every tree grown on this data can share, such as sorting.
+    cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not len(self.y) or not self.columns:
+            raise TreelabError("The data needs at least one row and one column beside the target.")
+        if len(self.X) != len(self.y):
+            raise TreelabError(f"X has {len(self.X)} rows, but y has {len(self.y)}.")
+        refuse_repeated_names([column.name for column in self.columns])
+        if self.task == "regression" and not (np.abs(self.y) <= LARGEST_TARGET).all():
+            raise TreelabError(
+                f"The target {self.target.name!r} has NaN, infinity or a value beyond "
+                f"{LARGEST_TARGET:g}. Leave those rows out."
+            )
+        if len(self.classes) > MAX_CLASSES:
+            raise TreelabError(
+                f"The target {self.target.name!r} has {len(self.classes):,} classes; the limit is "
+                f"{MAX_CLASSES:,}. Is it an identifier, or a number to predict by regression?"
+            )
+        if self.weights is not None:
+            _check_weights(self.weights, len(self.y))
+
+    @classmethod
+    def from_table(
+        cls,
+        X: Any,
+        y: Any,
+        weights: Any = None,
+        *,
+        task: Task = "classification",
+        categorical: Any = "auto",
+    ) -> "Dataset":
+        """Encode an array, a list of rows, or a pandas, polars or Arrow table."""
+        from treelab.core.encoding import encode_features, encode_target
+
+        if weights is not None:
+            weights = np.asarray(weights, dtype=np.float64)
+        return cls(*encode_features(X, categorical), *encode_target(y, task), weights)
+
+    def with_weights(self, weights: np.ndarray) -> "Dataset":
+        weighted = replace(self, weights=weights)
+        object.__setattr__(weighted, "cache", self.cache)
+        return weighted
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.target.is_categorical else "regression"
+
+    @property
+    def classes(self) -> tuple[Category, ...]:
+        return self.target.categories
+
+    @cached_property
+    def categorical(self) -> np.ndarray:
+        """Whether each column is categorical."""
+        return np.array([column.is_categorical for column in self.columns])
+
+
+def refuse_repeated_names(names: list[str]) -> None:
+    if len(set(names)) < len(names):
+        name = Counter(names).most_common(1)[0][0]
+        raise TreelabError(f"More than one column is named {name!r}. Rename or drop one.")
+
+
+def _check_weights(weights: np.ndarray, n_rows: int) -> None:
+    if weights.shape != (n_rows,):
+        raise TreelabError(f"Give one weight for each of the {n_rows} rows, not {weights.shape}.")
+    if not (weights >= 0).all() or not weights.sum() <= LARGEST_TARGET:
+        raise TreelabError("Row weights must be finite, and not negative or missing.")
+    if not weights.any():
+        raise TreelabError("All row weights are zero. Give at least one row a positive weight.")

@@ -1,0 +1,278 @@
+"""From arrays and data frames to the float64 matrix that trees grow on and predict from."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treelab.core.dataset import Category, Column, Kind, Task, refuse_repeated_names
+from treelab.core.errors import TreelabError, unknown
+
+EXACT_INTEGERS = 2**53
+MIXED_NUMBERS = 10  # a column with text and more distinct numbers than this is ambiguous
+
+
+class Cells(NamedTuple):
+    """One column as it came: numbers, seconds, or positions in `levels` with -1 for missing."""
+
+    kind: Kind
+    values: np.ndarray
+    levels: Sequence[Category] = ()
+
+
+def encode_features(X: Any, categorical: Any = "auto") -> tuple[tuple[Column, ...], np.ndarray]:
+    """Find each column's kind. `categorical` adds columns by name or position, or is "all"."""
+    table, names = _as_table(X)
+    names = names or default_names(table.shape[1])
+    refuse_repeated_names(names)
+    declared = _declared(categorical, names)
+    if not declared and _is_plain(table):
+        return tuple(map(Column, names)), _matrix(table)
+    columns, matrix = [], np.empty(table.shape, order="F")
+    for j, (name, raw) in enumerate(zip(names, _raw_columns(table), strict=True)):
+        cells = _read(raw, name, as_category=j in declared)
+        categories, positions = _sorted_levels(cells.levels)
+        columns.append(Column(name, cells.kind, categories))
+        matrix[:, j] = positions[cells.values] if cells.kind == "categorical" else cells.values
+    return tuple(columns), matrix
+
+
+def encode_like(X: Any, columns: Sequence[Column], needed: np.ndarray) -> np.ndarray:
+    """Encode new rows as `columns` were. Unseen categories become -1.
+
+    A frame is matched by name, and may lack the columns that are not `needed`.
+    """
+    table, names = _as_table(X)
+    own_names = [column.name for column in columns]
+    if names and own_names == default_names(len(columns)) and not set(own_names) & set(names):
+        names = []  # the tree grew on an array, so it has no names to match
+    if not names and table.shape[1] != len(columns):
+        raise TreelabError(f"X has {table.shape[1]} features, but the tree has {len(columns)}.")
+    in_place = not names or names == own_names
+    if in_place and all(column.kind == "numeric" for column in columns) and _is_plain(table):
+        return _matrix(table)
+    raw_columns = _raw_columns(table)
+    names = names or own_names
+    wanted = {own_names[j] for j in needed}
+    refuse_repeated_names([name for name in names if name in wanted])
+    raw_by_name = dict(zip(names, raw_columns, strict=True))
+    matrix = np.full((table.shape[0], len(columns)), np.nan, order="F")
+    for j in needed:
+        if own_names[j] not in raw_by_name:
+            cause = unknown("column", own_names[j], names)
+            raise TreelabError(f"The tree needs a column that the rows lack. {cause}")
+        matrix[:, j] = _like(raw_by_name[own_names[j]], columns[j])
+    return matrix
+
+
+def encode_target(y: Any, task: Task) -> tuple[Column, np.ndarray]:
+    name = str(getattr(y, "name", None) or "target")
+    raw = y.array if hasattr(y, "iloc") and y.ndim == 1 else np.asarray(y)
+    if isinstance(y, list | tuple) and raw.dtype.kind == "U":
+        raw = np.array(y, dtype=object)  # NumPy would have turned NaN into the text "nan"
+    if raw.ndim != 1:
+        raise TreelabError(f"y should be a 1d array, not one of shape {raw.shape}.")
+    cells = _read(raw, name, as_category=task == "classification")
+    if task == "regression":
+        if cells.kind != "numeric":
+            raise TreelabError(
+                f"Regression needs numbers, but the target {name!r} is {cells.kind}."
+            )
+        return Column(name), np.ascontiguousarray(cells.values, dtype=np.float64)
+    counts = np.bincount(cells.values + 1, minlength=len(cells.levels) + 1)
+    if counts[0]:
+        raise TreelabError(f"The target contains NaN in {counts[0]} rows. Leave those rows out.")
+    seen = counts[1:].nonzero()[0]
+    classes, positions = _sorted_levels([cells.levels[i] for i in seen])
+    if any(isinstance(each, float) and not each.is_integer() for each in classes):
+        raise TreelabError(
+            f"Unknown label type: the target {name!r} is continuous. Predict it by regression "
+            "(TreeRegressor, or criterion=variance), or give its classes as text."
+        )
+    number = np.zeros(len(cells.levels), np.int32)
+    number[seen] = positions[:-1]
+    return Column(name, "categorical", classes), number[cells.values]
+
+
+def default_names(count: int) -> list[str]:
+    return [f"x{j}" for j in range(count)]
+
+
+def _as_table(X: Any) -> tuple[Any, list[str]]:
+    """A 2-d array or a pandas frame, and its column names if it has any."""
+    if type(X) is not np.ndarray:
+        if hasattr(X, "tocsr"):
+            raise TreelabError("A sparse matrix is not supported. Pass X.toarray().")
+        is_records = isinstance(X, list | tuple) and X and isinstance(X[0], dict)
+        if is_records or isinstance(X, dict):
+            import pandas as pd
+
+            X = pd.DataFrame(X)
+        elif hasattr(X, "__arrow_c_stream__") and len(X.shape) == 2 and not hasattr(X, "iloc"):
+            import pyarrow as pa
+
+            X = pa.table(X).to_pandas(integer_object_nulls=True)
+        if hasattr(X, "iloc") and X.ndim == 2:
+            return X, [str(name) for name in X.columns.tolist()]
+        array = np.ma.filled(X.astype(float), np.nan) if np.ma.isMA(X) else np.asarray(X)
+        X = np.array(X, dtype=object) if array.dtype.kind == "U" else array
+    if X.ndim != 2:
+        raise TreelabError(
+            f"X must be a table of rows and columns, not of shape {X.shape}. Reshape your data: "
+            "[row] for one row, or X.reshape(-1, 1) for one column."
+        )
+    return X, []
+
+
+def _is_plain(table: Any) -> bool:
+    """Whether every column holds numbers that float64 keeps exactly."""
+    is_array = isinstance(table, np.ndarray)
+    dtypes = {table.dtype} if is_array else set(table.dtypes.tolist())
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes):
+        return False
+    return all(dtype.kind == "f" for dtype in dtypes) or _is_small(np.asarray(table))
+
+
+def _is_small(numbers: np.ndarray) -> bool:
+    return not numbers.size or -EXACT_INTEGERS < numbers.min() <= numbers.max() < EXACT_INTEGERS
+
+
+def _matrix(table: Any) -> np.ndarray:
+    matrix = np.asarray(table if isinstance(table, np.ndarray) else table.to_numpy(), np.float64)
+    return matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
+
+
+def _raw_columns(table: Any) -> list[Any]:
+    if isinstance(table, np.ndarray):
+        return list(table.T)
+    return [series.array for _, series in table.items()]
+
+
+def _declared(categorical: Any, names: list[str]) -> set[int]:
+    if categorical is None or isinstance(categorical, str):
+        if categorical in (None, "auto", "all"):
+            return set(range(len(names) if categorical == "all" else 0))
+        categorical = [categorical]
+    if np.asarray(categorical).dtype == bool:
+        categorical = np.flatnonzero(categorical)
+    declared = set()
+    for each in categorical:
+        if isinstance(each, int | np.integer) and -len(names) <= each < len(names):
+            declared.add(int(each) % len(names))
+        elif str(each) in names:
+            declared.add(names.index(str(each)))
+        else:
+            raise unknown("column in `categorical`:", each, names)
+    return declared
+
+
+def _read(raw: Any, name: str, as_category: bool) -> Cells:
+    """Sort out one NumPy or pandas array."""
+    if hasattr(raw, "codes"):
+        return Cells("categorical", raw.codes.astype(np.intp), _plain(raw.categories.tolist()))
+    kind = raw.dtype.kind
+    if kind == "c":
+        raise TreelabError(f"Complex data not supported, in column {name!r}.")
+    if kind == "f" and not as_category:
+        return Cells("numeric", _floats(raw))
+    if kind in "iu" and not as_category and _is_small(numbers := _floats(raw)):
+        return Cells("numeric", numbers)
+    import pandas as pd
+
+    if kind in "Mm" and not as_category:
+        times = pd.Series(raw) if kind == "m" else pd.Series(pd.to_datetime(raw, utc=True))
+        since = times if kind == "m" else times - pd.Timestamp(0, tz="UTC").as_unit("s")
+        return Cells("date" if kind == "M" else "numeric", _floats(since.dt.total_seconds().array))
+    try:
+        codes, uniques = pd.factorize(raw)
+    except TypeError as error:
+        raise TypeError(
+            f"In column {name!r}, each argument must be a string or a number."
+        ) from error
+    levels = uniques.tolist()
+    if not as_category:
+        content = pd.api.types.infer_dtype(levels)
+        if content in ("date", "datetime", "datetime64"):
+            return _read(pd.to_datetime(raw, utc=True).array, name, as_category)
+        if content in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
+            return Cells("numeric", np.append(_distinct_floats(levels, name), np.nan)[codes])
+        if content.startswith("mixed") and sum(isinstance(v, Real) for v in levels) > MIXED_NUMBERS:
+            word = next(level for level in levels if not isinstance(level, Real))
+            raise TreelabError(
+                f"Column {name!r} holds {word!r} among its numbers. Replace that with a number or "
+                f"NaN, or pass categorical=[{name!r}]."
+            )
+    return Cells("categorical", codes, _plain(levels))
+
+
+def _floats(raw: Any) -> np.ndarray:
+    if isinstance(raw, np.ndarray):
+        return raw.astype(np.float64, copy=False)
+    return raw.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _distinct_floats(numbers: list[Any], name: str) -> np.ndarray:
+    floats = np.array(numbers, dtype=np.float64)
+    if len(np.unique(floats)) < len(floats):
+        raise TreelabError(
+            f"Column {name!r} has numbers too close for float64 to tell apart. Subtract a "
+            "constant from it, or make it categorical."
+        )
+    return floats
+
+
+def _plain(levels: list[Any]) -> list[Category]:
+    """Values that JSON can hold; anything else becomes its text."""
+    if all(type(level) is str for level in levels):
+        return levels
+    items = (level.item() if isinstance(level, np.generic) else level for level in levels)
+    return [item if isinstance(item, Category) else str(item) for item in items]
+
+
+def _sorted_levels(levels: Sequence[Category]) -> tuple[tuple[Category, ...], np.ndarray]:
+    """Numbers in order, then text; and each level's position there, with NaN for the code -1."""
+    categories = sorted(set(levels), key=lambda level: (isinstance(level, str), level))
+    position = {category: i for i, category in enumerate(categories)}
+    return tuple(categories), np.array([*map(position.get, levels), np.nan])
+
+
+def _like(raw: Any, column: Column) -> np.ndarray:
+    cells = _read(raw, column.name, as_category=column.is_categorical)
+    if column.is_categorical:
+        return np.array([*map(_Positions(column).get, cells.levels), np.nan])[cells.values]
+    if cells.kind == column.kind or (cells.kind == "numeric" and np.isnan(cells.values).all()):
+        return cells.values
+    if cells.kind == "categorical":  # numbers or dates that came as text
+        try:
+            if column.kind == "date":
+                levels = _read(np.array(cells.levels, "datetime64[us]"), column.name, False).values
+            else:
+                levels = np.array(cells.levels, dtype=np.float64)
+        except ValueError as error:
+            raise TreelabError(
+                f"Column {column.name!r} was {column.kind} in training: {error}."
+            ) from None
+        return np.append(levels, np.nan)[cells.values]
+    raise TreelabError(f"Column {column.name!r} was {column.kind} in training, not {cells.kind}.")
+
+
+class _Positions:
+    """Finds a category by value. Readers differ on whether 1 and true are text, so either fits."""
+
+    def __init__(self, column: Column) -> None:
+        self.exact = {category: i for i, category in enumerate(column.categories)}
+        self.by_spelling: dict[tuple[bool, str], int] | None = None
+
+    def get(self, value: Category) -> int:
+        if value in self.exact:
+            return self.exact[value]
+        if self.by_spelling is None:
+            self.by_spelling = {
+                (isinstance(c, str), _spelling(c)): i for c, i in self.exact.items()
+            }
+        return self.by_spelling.get((not isinstance(value, str), _spelling(value)), -1)
+
+
+def _spelling(value: Category) -> str:
+    return str(value).lower().removesuffix(".0")

@@ -1,0 +1,1 @@
+"""The steps that the builder takes at each level: tally, propose, score, choose, partition."""

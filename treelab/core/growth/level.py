@@ -1,0 +1,162 @@
+"""One level of the growing trees: its nodes, the rows in them, and how they divide."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from treelab.core.dataset import Dataset
+from treelab.core.growth.amounts import (
+    ROW_UNIT,
+    Amounts,
+    Contents,
+    Instances,
+    count_classes,
+    sum_moments,
+    weigh,
+)
+from treelab.core.growth.partition import Moves, partition
+from treelab.core.growth.sums import Nodes, in_floats
+from treelab.core.jit import frozen
+from treelab.core.rules import ROW_SLACK, Rules
+from treelab.core.splits import Splits, starts_of
+
+# Narrower nodes are padded into a wider batch when that adds fewer cells than a batch's overhead.
+PADDING_CELLS = 12_000
+
+
+class Roots:
+    """What stays fixed while some trees grow."""
+
+    def __init__(self, dataset: Dataset, samples: Sequence[np.ndarray]) -> None:
+        self.dataset, self.samples = dataset, samples
+        label_type = np.int32 if dataset.task == "classification" else np.float64
+        self.X = frozen(dataset.X)
+        self.y = frozen(np.ascontiguousarray(dataset.y, dtype=label_type))
+        weights = np.empty(0) if dataset.weights is None else dataset.weights
+        self.weights = frozen(np.ascontiguousarray(weights))
+
+    @cached_property
+    def has_class(self) -> np.ndarray:
+        """[root, class]"""
+        n_classes = len(self.dataset.classes)
+        return np.array([np.bincount(self.y[s], minlength=n_classes) > 0 for s in self.samples])
+
+    @cached_property
+    def n_classes(self) -> np.ndarray:
+        if self.dataset.task == "regression":
+            return np.ones(len(self.samples), np.int64)
+        return self.has_class.sum(axis=1)
+
+    @cached_property
+    def weight(self) -> np.ndarray:
+        weighted = len(self.weights)
+        return np.array([self.weights[s].sum() if weighted else len(s) for s in self.samples])
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """[column, root] how many categories occur."""
+        levels = np.zeros((len(self.dataset.columns), len(self.samples)), np.int64)
+        for column in np.flatnonzero(self.dataset.categorical):
+            codes = np.nan_to_num(self.X[:, column] + 1).astype(np.int64)
+            levels[column] = [np.count_nonzero(np.bincount(codes[s])[1:]) for s in self.samples]
+        return levels
+
+
+class Level:
+    """All nodes of one depth. Those still to be searched are `open`, and are numbered apart."""
+
+    def __init__(
+        self, roots: Roots, rules: Rules, instances: Instances, root_of: np.ndarray, depth: int
+    ) -> None:
+        self.roots, self.dataset, self.rules = roots, roots.dataset, rules
+        self.instances, self.root_of, self.depth = instances, root_of, depth
+        totals, unit, widths = self._sum_up()
+        enough = max(rules.min_samples_split, 2 * rules.min_samples_leaf) - ROW_SLACK
+        self.big_enough = self.contents.rows >= enough
+        is_open = (self.big_enough > self.contents.pure) & (depth != rules.max_depth)
+        self.open = open_ = is_open.nonzero()[0]
+        self.root, self.widths = root_of[open_], widths[open_]
+        self.weight = self.contents.weight[open_]
+        self.nodes = Nodes(
+            instances.starts[open_],
+            instances.starts[open_ + 1],
+            totals[open_],
+            unit[open_],
+            (rules.min_samples_leaf - ROW_SLACK) / ROW_UNIT if rules.limits_leaves else 0.0,
+            int(rules.limits_leaves),
+            rules.fractional,
+        )
+
+    @classmethod
+    def first(cls, dataset: Dataset, rules: Rules, samples: Sequence[np.ndarray]) -> "Level":
+        """A root for each sample of rows."""
+        starts = starts_of(np.array([len(sample) for sample in samples]))
+        instances = Instances(starts, np.concatenate(samples, dtype=np.int32), np.empty(0))
+        return cls(Roots(dataset, samples), rules, instances, np.arange(len(samples)), depth=0)
+
+    def divide(self, splits: Splits) -> tuple["Level", Moves]:
+        """The next level, given a split or a leaf for each open node."""
+        roots = self.roots
+        instances, moves = partition(roots.X, self.instances, self.amounts, self.nodes, splits)
+        root_of = self.root.repeat(splits.n_branches)
+        return Level(roots, self.rules, instances, root_of, self.depth + 1), moves
+
+    def batches(self) -> Iterator[tuple[np.ndarray, int]]:
+        """The open nodes, in groups whose tables can share a width."""
+        widths = self.widths
+        counts = np.bincount(widths).tolist()
+        if counts[-1] == len(widths):
+            yield np.arange(len(widths)), len(counts) - 1
+            return
+        may_pad = "absent_classes" in self.rules.criterion.declared
+        # A rough count of candidates: enough to tell a batch worth its overhead from one not.
+        sizes = np.minimum(self.nodes.end - self.nodes.start, 16) * len(self.dataset.columns)
+        candidates = np.bincount(widths, sizes).tolist()
+        widest, padding = len(counts) - 1, 0
+        for width in range(widest - 1, -1, -1):
+            padding += (widest - width) * candidates[width]
+            if counts[width] and not (may_pad and padding < PADDING_CELLS):
+                yield ((widths > width) & (widths <= widest)).nonzero()[0], widest
+                widest, padding = width, 0
+        yield (widths <= widest).nonzero()[0], widest
+
+    def in_floats(
+        self, sums: np.ndarray, node: np.ndarray, starts: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Rows of sums as counts[class, row]. Rows starts[i]:starts[i + 1] belong to node[i]."""
+        starts = np.arange(len(node) + 1) if starts is None else starts
+        return in_floats(np.ascontiguousarray(sums), node, starts, self.nodes)
+
+    def _sum_up(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Set `amounts` and `contents`; return each node's totals, their units and its width."""
+        roots, instances = self.roots, self.instances
+        n_nodes, size = len(self.root_of), len(instances.row)
+        n_classes = len(self.dataset.classes)
+        n_dense = self.rules.limits_leaves + (0 if n_classes else 3)
+        weighted = len(roots.weights) or len(instances.share)
+        self.amounts = amounts = Amounts(
+            np.empty(size if n_classes else 0, np.uint16),
+            np.empty(size if weighted else 0, np.int64),
+            np.empty((size, n_dense), np.int64),
+        )
+        self.contents = contents = Contents(
+            np.empty((n_nodes, n_classes or 1)),
+            np.empty(n_nodes),
+            np.subtract(instances.starts[1:], instances.starts[:-1], dtype=np.float64),
+            np.zeros(n_nodes),
+            np.empty(n_nodes, np.bool_),
+        )
+        totals = np.zeros((n_nodes, n_dense + n_classes), np.int64)
+        unit = np.ones((n_nodes, n_dense + 1))
+        if weighted or self.rules.limits_leaves:
+            weight_unit = np.ones(n_nodes)
+            weigh(instances, roots.weights, amounts, contents.rows, weight_unit)
+            unit[:, -1] = weight_unit
+        if not n_classes:
+            sum_moments(instances, roots.y, amounts, contents, totals, unit)
+            return totals, unit, np.full(n_nodes, n_dense)
+        compact = "absent_classes" in self.rules.criterion.declared
+        listed = np.empty((0, 0), np.bool_) if compact else roots.has_class[self.root_of]
+        widths = count_classes(instances, roots.y, amounts, listed, contents, totals, unit)
+        return totals, unit, widths

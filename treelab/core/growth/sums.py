@@ -1,0 +1,81 @@
+"""The tally as kernels see it: exact sums of amounts for each value of a column in a node."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treelab.core.jit import at, helper, kernel
+
+# Cells in one tally or batch of tables: few enough that NumPy's temporaries stay in cache.
+CHUNK_CELLS = 24_000
+
+
+class Nodes(NamedTuple):
+    """The open nodes of a level."""
+
+    start: np.ndarray  # node i holds instances start[i]:end[i]
+    end: np.ndarray
+    totals: np.ndarray  # [node, place]
+    unit: np.ndarray  # [node, dense place], then the unit of all class places
+    min_rows: float  # what place 0 must reach in a leaf, if `first` is 1
+    first: int  # the first place that a criterion sees
+    fractional: bool
+
+
+class Sums(NamedTuple):
+    """Segments, each a stretch of one column's values in one node, and their entries.
+
+    An entry is one value, or several neighbours that the search has no need to tell apart yet.
+    """
+
+    node: np.ndarray
+    column: np.ndarray
+    starts: np.ndarray  # segment s holds entries starts[s]:starts[s + 1]
+    below: np.ndarray  # [segment, place] what the node holds below the stretch
+    missing: np.ndarray  # [segment, place] unless missing is an entry
+    counts: np.ndarray  # [entry, place]
+    lowest: np.ndarray  # [entry] a row that has its lowest value
+    highest: np.ndarray
+    mark: np.ndarray  # [entry] rises with the value, and compares across stretches of a column
+    is_block: np.ndarray  # [entry] whether cuts inside it are still to be considered
+
+
+@helper
+def empty_sums(n_segments: int, n_entries: int, width: int) -> Sums:
+    return Sums(
+        np.zeros(n_segments, np.int64),
+        np.zeros(n_segments, np.int64),
+        np.zeros(n_segments + 1, np.int64),
+        np.zeros((n_segments, width), np.int64),
+        np.zeros((n_segments, width), np.int64),
+        np.zeros((n_entries, width), np.int64),
+        np.empty(n_entries, np.int32),
+        np.empty(n_entries, np.int32),
+        np.empty(n_entries, np.int32),
+        np.zeros(n_entries, np.bool_),
+    )
+
+
+def filled(sums: Sums, n_segments: int) -> Sums:
+    """The part of `sums` that a kernel has written."""
+    n, e = n_segments, sums.starts[n_segments]
+    node, column, starts, below, missing, counts, lowest, highest, mark, is_block = sums
+    by_segment = node[:n], column[:n], starts[: n + 1], below[:n], missing[:n]
+    return Sums(*by_segment, counts[:e], lowest[:e], highest[:e], mark[:e], is_block[:e])
+
+
+@helper
+def unit_of(unit: np.ndarray, node: int, place: int) -> float:
+    return unit[at(node), at(min(place, unit.shape[1] - 1))]
+
+
+@kernel
+def in_floats(sums: np.ndarray, node: np.ndarray, starts: np.ndarray, nodes: Nodes) -> np.ndarray:
+    first, units = nodes.first, nodes.unit
+    counts = np.empty((sums.shape[1] - first, len(sums)))
+    for place in range(first, sums.shape[1]):
+        for group in range(len(node)):
+            unit = unit_of(units, node[group], place)
+            for i in range(starts[group], starts[group + 1]):
+                counts[at(place - first), at(i)] = sums[at(i), at(place)] * unit
+    return counts

@@ -1,0 +1,34 @@
+"""How kernels are compiled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# `array[at(i)]` spares a hot loop Numba's test for a negative index.
+at = np.uintp
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, without the GIL, and keep the result on disk."""
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):  # nowhere is writable, so each process compiles for itself
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call, into their bodies."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A read-only view. Numba compiles apart for writable arrays, so inputs all go in as these."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

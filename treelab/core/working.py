@@ -1,0 +1,111 @@
+"""The builder's own numbers for each node, kept when a trace is asked for."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from treelab.core.criterion import Criterion
+from treelab.core.rules import TIE
+from treelab.core.splits import Split, starts_of
+
+if TYPE_CHECKING:
+    from treelab.core.growth.leaders import Choice, Leaders
+    from treelab.core.growth.level import Level
+    from treelab.core.tree import Tree
+
+# Why a node is a leaf. "no_candidate": no column divides its rows into large enough leaves.
+Stop = Literal["pure", "max_depth", "too_few_rows", "no_candidate", "refused", "min_gain"]
+
+
+class Contender(NamedTuple):
+    """One column's best split at a node."""
+
+    split: Split
+    table: np.ndarray  # [branch, class]; in regression weight, Σwy, Σwy² about the node's mean
+    missing: float  # weight left out of the table, under missing=fractional
+    score: float
+    final_score: float  # after the criterion's select step, if it has one
+    is_best: bool  # it won, or tied with the winner
+
+
+class LevelWorking:
+    """One level's numbers, without its rows."""
+
+    def __init__(self, level: "Level", leaders: "Leaders | None", choice: "Choice | None") -> None:
+        self.n_nodes, self.open = len(level.root_of), level.open
+        small = np.where(level.big_enough, "max_depth", "too_few_rows")
+        self.stops = np.where(level.contents.pure, "pure", small)
+        if leaders is None or choice is None:
+            return
+        self.standings, self.missing = leaders.standings, leaders.missing
+        self.tables, self.offered = leaders.tables, leaders.offered()
+        self.final_scores = choice.final_scores
+        had_candidates = self.standings.n_candidates.any(axis=1)
+        self.stops[self.open] = np.select(
+            [choice.splits.column >= 0, choice.score > -np.inf, had_candidates],
+            ["", "min_gain", "refused"],
+            "no_candidate",
+        )
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """[node, column] where its split is among those offered, and its table among the kept."""
+        places = np.zeros((*self.final_scores.shape, 3), np.int64)
+        nodes, splits = self.offered
+        places[nodes, splits.column, 0] = np.arange(len(nodes))
+        for number, (nodes, columns, _) in enumerate(self.tables):
+            places[nodes, columns, 1] = number
+            places[nodes, columns, 2] = np.arange(len(nodes))
+        return places
+
+
+class Working:
+    """How `grown`, the tree before any pruning, came to be. Nodes are numbered as in it."""
+
+    def __init__(self, criterion: Criterion, grown: "Tree", levels: list[LevelWorking]) -> None:
+        self.criterion, self.grown, self._levels = criterion, grown, levels
+        self._starts = starts_of(np.array([level.n_nodes for level in levels]))
+
+    def stop(self, node: int) -> Stop | None:
+        """Why the node is a leaf, if it is one."""
+        level, position = self._find(node)
+        return level.stops[position].item() or None
+
+    def contenders(self, node: int, most: int | None = None) -> list[Contender]:
+        """Each column's best split in column order, or the `most` best columns, best first."""
+        level, position = self._find(node)
+        i = level.open.searchsorted(position)
+        if i == len(level.open) or level.open[i] != position:
+            return []
+        scores, final = level.standings.score[i], level.final_scores[i]
+        top = final.max()
+        is_best = (final > -np.inf) & (final >= top - TIE * max(abs(top), level.standings.scale[i]))
+        columns = (scores > -np.inf).nonzero()[0]
+        if most is not None:
+            columns = columns[
+                np.argsort(-np.where(is_best, top, final)[columns], stable=True)[:most]
+            ]
+        contenders = []
+        for column in columns:
+            offer, number, k = level.places[i, column]
+            split = level.offered[1].read(offer)
+            assert split is not None
+            if column == self.grown.splits.column[node]:
+                split = self.grown.split(node) or split  # its edges may have been moved since
+            table = self._with_all_classes(level.tables[number][2][..., k], node)
+            numbers = level.missing[i, column], scores[column], final[column], is_best[column]
+            contenders.append(Contender(split, table, *(number.item() for number in numbers)))
+        return contenders
+
+    def _find(self, node: int) -> tuple[LevelWorking, int]:
+        depth = self._starts.searchsorted(node, side="right") - 1
+        return self._levels[depth], node - self._starts[depth]
+
+    def _with_all_classes(self, table: np.ndarray, node: int) -> np.ndarray:
+        if self.grown.task == "regression":
+            return table
+        listed = self.grown.value[node if "absent_classes" in self.criterion.declared else 0] > 0
+        full = np.zeros((len(table), len(listed)))
+        full[:, listed] = table[:, : listed.sum()]
+        return full

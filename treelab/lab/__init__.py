@@ -1,0 +1,1 @@
+"""Experiments: folds, metrics, tracking, statistics and reports."""
