@@ -1,0 +1,1 @@
+"""Timings of treelab beside its peers."""
