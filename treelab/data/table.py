@@ -1,0 +1,93 @@
+"""What every source of data offers: named columns, each read on demand."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from treelab.core.dataset import Category, Column
+from treelab.core.errors import unknown
+
+
+class Field(NamedTuple):
+    """One column, understood."""
+
+    column: Column
+    values: np.ndarray  # float64, as in Dataset.X
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(kw_only=True)
+class Table(ABC):
+    """Rows from one source, before a target is chosen."""
+
+    source: str  # what messages call it
+    names: list[str]
+    row_numbers: np.ndarray  # each row's place among the source's data rows
+    notes: list[str] = field(default_factory=list)
+    target: str | None = None  # if the source names one
+    has_header: bool = True
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @abstractmethod
+    def read(self, name: str, as_category: bool = False) -> Field:
+        """Decide the column's kind, and encode it."""
+
+    @abstractmethod
+    def text(self, name: str) -> np.ndarray:
+        """The column's cells as text."""
+
+    @abstractmethod
+    def take(self, rows: np.ndarray) -> Self:
+        """The table of just these rows."""
+
+    def place(self, row: int) -> str:
+        """Where a user will find this row."""
+        return f"{self.source}, row {self.row_numbers[row] + 1}"
+
+    def find(self, wanted: object, option: str) -> str:
+        """The name of the column given by name or by zero-based position."""
+        if (name := str(wanted).strip()) in self.names:
+            return name
+        if isinstance(wanted, int) and -len(self.names) <= wanted < len(self.names):
+            return self.names[wanted]
+        raise unknown(f"column in {option}:", wanted, self.names)
+
+
+def categorical_field(name: str, levels: Sequence[Category | None], codes: np.ndarray) -> Field:
+    """Encode rows given as positions in `levels`, which may repeat. None is missing."""
+    categories = sorted({level for level in levels if level is not None})
+    position: dict[Category | None, float] = {each: i for i, each in enumerate(categories)}
+    numbers = np.array([position.get(level, np.nan) for level in levels], dtype=np.float64)
+    return Field(Column(name, "categorical", tuple(categories)), numbers[codes])
+
+
+def numbers_as_categories(name: str, numbers: np.ndarray) -> Field:
+    """Each distinct number as a category: integers if all are whole."""
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    plain = int if is_whole(distinct) else float
+    return categorical_field(name, [None if np.isnan(x) else plain(x) for x in distinct], codes)
+
+
+def is_whole(numbers: np.ndarray) -> bool:
+    """Whether no number has a fraction."""
+    return not (np.floor(numbers) < numbers).any()
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def quoted(value: object, width: int = 40) -> str:
+    """A user's text, short and safe to print."""
+    text = str(value)
+    return repr(text if len(text) <= width else text[: width - 3] + "...")
+
+
+def listed(values: Sequence[object], most: int = 6) -> str:
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(quoted, values[:most])) + more
