@@ -1,0 +1,166 @@
+"""The tree as a picture, laid out by the Graphviz that comes inside pygraphviz."""
+
+import html
+import textwrap
+from collections.abc import Iterator
+
+import numpy as np
+
+from treelab.core.errors import TreelabError
+from treelab.core.tree import Tree
+from treelab.views.colours import PALETTE, class_colour, tint
+from treelab.views.numbers import counted, percent
+from treelab.views.outline import Outline
+from treelab.views.wording import (
+    VALUES_LISTED,
+    branch_labels,
+    column_name,
+    contents,
+    outcome,
+    printable,
+)
+
+DEFAULT_NODES = 63
+MOST_NODES = 5000  # layout time grows faster than the tree
+WIDEST_UPRIGHT = 14  # a picture with more ends than this grows from left to right
+CLASSES_IN_KEY = 16
+PNG_DPI, PNG_INCHES = 144, 60
+BAR_WIDTH, LINE_LENGTH, MOST_LINES = 88, 26, 4
+INK, GREY, LINE = "#1f2933", "#616e7c", "#b8c1cc"
+FONT = 'fontname="Helvetica,Arial,sans-serif"'
+TABLE = 'BORDER="0" CELLBORDER="0" CELLSPACING="0"'
+
+
+def as_svg(tree: Tree, max_nodes: int | None = DEFAULT_NODES) -> str:
+    """An SVG with the class shares of each node. Past `max_nodes`, abridged and saying so."""
+    svg = _draw(tree, max_nodes, "svg").decode()
+    return svg[svg.index("<svg") :]  # with no prologue, it can also sit inside a page
+
+
+def as_png(tree: Tree, max_nodes: int | None = DEFAULT_NODES) -> bytes:
+    """The same picture as a PNG, in the fonts that are installed."""
+    return _draw(tree, max_nodes, "png", dpi=PNG_DPI, size=PNG_INCHES)
+
+
+def as_dot(tree: Tree, max_nodes: int | None = None) -> str:
+    """The picture's source, in Graphviz's language."""
+    outline = Outline(tree, max_nodes)
+    nodes = list(outline.walk())
+    is_wide = sum(not outline.children(node) for node in nodes) > WIDEST_UPRIGHT
+    shape = "rankdir=LR, nodesep=0.12" if is_wide else "nodesep=0.22"
+    lines = [
+        "digraph tree {",
+        f"graph [{FONT}, {shape}, ranksep=0.3, pad=0.2, ordering=out, bgcolor=white, labelloc=t,",
+        f'  fontsize=12, fontcolor="{INK}", label=<{_heading(outline)}>]',
+        f'node [{FONT}, fontsize=13, fontcolor="{INK}", shape=box, style="rounded,filled",',
+        f'  color="{LINE}", fillcolor=white, margin="0.1,0.05"]',
+        f'edge [{FONT}, fontsize=11, fontcolor="{INK}", color="{LINE}", arrowhead=none]',
+    ]
+    for node in nodes:
+        lines += [_box(outline, node), *_branches(outline, node)]
+    return "\n".join([*lines, "}", ""])
+
+
+def _draw(tree: Tree, max_nodes: int | None, format: str, **settings: float) -> bytes:
+    if min(max_nodes or tree.n_nodes, tree.n_nodes) > MOST_NODES:
+        raise TreelabError(
+            f"A picture holds at most {MOST_NODES:,} nodes, and this tree has {tree.n_nodes:,}. "
+            "Lower max_nodes, or export it as html."
+        )
+    from pygraphviz import AGraph
+
+    graph = AGraph(string=as_dot(tree, max_nodes))
+    graph.graph_attr.update(settings)
+    graph.layout("dot")
+    return graph.draw(format=format)
+
+
+def _heading(outline: Outline) -> str:
+    """The target's name, a key to the colours, and what was left out."""
+    tree = outline.tree
+    cells = [f"<TD><B>{_text(printable(tree.target.name))}</B>  </TD>"]
+    if tree.target.is_categorical:
+        heaviest = np.argsort(-tree.value[0], stable=True)
+        for k in sorted(heaviest[:CLASSES_IN_KEY]):
+            swatch = f"<TABLE {TABLE}><TR>{_block(class_colour(k), 10, 10)}</TR></TABLE>"
+            name = _text(printable(tree.target.categories[k]))
+            cells.append(f'<TD>{swatch}</TD><TD ALIGN="LEFT">{name}  </TD>')
+        if rest := len(heaviest[CLASSES_IN_KEY:]):
+            cells.append(f"<TD>+{rest} more</TD>")
+    rows = [f'<TABLE {TABLE} CELLPADDING="2"><TR>{"".join(cells)}</TR></TABLE>']
+    if not outline.is_whole:
+        rows.append(_small(f"{outline.summary} For all of them, export the tree as html.", 90))
+    return _stack([*rows, " "])
+
+
+def _box(outline: Outline, node: int) -> str:
+    tree = outline.tree
+    is_leaf = tree.is_leaf[node]
+    title = outcome(tree, node) if is_leaf else column_name(tree, node)
+    if tree.target.is_categorical:
+        colour, share = class_colour(tree.outcomes[node]), tree.estimates[node].max()
+        fill = tint(colour, 0.22 * share)
+        bar = [(class_colour(k), each) for k, each in enumerate(tree.estimates[node]) if each]
+        facts = f"{counted(tree.rows[node], 'row')} · {percent(share)}"
+        facts += "" if is_leaf else f" {outcome(tree, node)}"
+    else:
+        means = tree.value[outline.shown, 0]
+        height = (tree.value[node, 0] - means.min()) / (np.ptp(means) or 1)
+        colour, fill = PALETTE[0], tint(PALETTE[0], 0.05 + 0.3 * height)
+        bar = [(colour, height), ("#dde3ea", 1 - height)]
+        facts = contents(tree, node) if is_leaf else f"mean {outcome(tree, node)}"
+    rows = [f"<B>{_text(title)}</B>", _bar(bar), _small(facts)]
+    style = f', color="{colour}", fillcolor="{fill}"' if is_leaf else ""
+    if not is_leaf and not outline.children(node):
+        rows.append(_small(f"… {outline.left_out(node)}"))
+        style = ', style="rounded,dashed"'
+    return f"{node} [label=<{_stack(rows)}>{style}]"
+
+
+def _branches(outline: Outline, node: int) -> Iterator[str]:
+    """Lines to the node's children, as thick as their share of all rows."""
+    tree, children = outline.tree, outline.children(node)
+    if not children:
+        return
+    labels = branch_labels(tree, node, named=False, most=VALUES_LISTED)
+    is_numeric = not tree.columns[tree.splits.column[node]].is_categorical
+    for child in children:
+        label = labels[child - tree.first_child[node]]
+        label = _text(label.replace("<=", "≤") if is_numeric else label)
+        width = 1 + 5 * min(tree.weight[child] / tree.weight[0], 1)
+        label = f'<TABLE {TABLE} CELLPADDING="4"><TR><TD>{label}</TD></TR></TABLE>'
+        yield f"{node} -> {child} [label=<{label}>, penwidth={width:.1f}]"
+    if note := outline.left_out(node):
+        yield f'more{node} [label=<{_small(f"… {note}")}>, style="rounded,dashed"]'
+        yield f"{node} -> more{node} [style=dashed]"
+
+
+def _bar(shares: list[tuple[str, float]]) -> str:
+    ends = np.round(np.cumsum([share for _, share in shares]) * BAR_WIDTH).astype(int)
+    widths = zip(shares, np.diff(ends, prepend=0), strict=True)
+    blocks = "".join(_block(colour, width, 7) for (colour, _), width in widths if width)
+    return (
+        f'<TABLE {TABLE} FIXEDSIZE="TRUE" WIDTH="{ends[-1]}" HEIGHT="7"><TR>{blocks}</TR></TABLE>'
+    )
+
+
+def _block(colour: str, width: int, height: int) -> str:
+    size = f'FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="{height}" CELLPADDING="0"'
+    return f'<TD BGCOLOR="{colour}" {size}></TD>'
+
+
+def _stack(rows: list[str]) -> str:
+    cells = "".join(f"<TR><TD>{row}</TD></TR>" for row in rows)
+    return f'<TABLE {TABLE} CELLPADDING="2">{cells}</TABLE>'
+
+
+def _small(text: str, line_length: int = LINE_LENGTH + 6) -> str:
+    return f'<FONT POINT-SIZE="10" COLOR="{GREY}">{_text(text, line_length)}</FONT>'
+
+
+def _text(text: str, line_length: int = LINE_LENGTH) -> str:
+    """Wrapped, and escaped so that Graphviz reads neither markup nor its own \\N codes in it."""
+    lines = textwrap.wrap(
+        text, line_length, max_lines=MOST_LINES, placeholder="…", break_on_hyphens=False
+    )
+    return "<BR/>".join(html.escape(line).replace("\\", "\\\\") for line in lines) or " "
