@@ -1,0 +1,85 @@
+"""What each metric means to a comparison: its direction, its scale and how to print it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from treelab.lab.cell import Cell
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    title: str
+    higher_is_better: bool = True
+    task: str | None = None  # None: it describes the tree, in any task
+    # Whether each data set has its own scale, so that only ratios carry from one to another.
+    is_relative: bool = False
+    digits: str = ".3f"
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def direction(self) -> str:
+        return f"{'higher' if self.higher_is_better else 'lower'} is better"
+
+    @property
+    def average_name(self) -> str:
+        return "geometric mean" if self.is_relative else "mean"
+
+    def of(self, cell: Cell | None) -> float:
+        """The cell's score, or NaN if it has none."""
+        if cell is None or cell.status != "done":
+            return math.nan
+        score = cell.metrics.get(self.name)
+        if score is None:
+            folds = self.in_folds(cell)
+            score = folds.mean() if len(folds) else math.nan
+        return float(score) if math.isfinite(score) else math.nan
+
+    def in_folds(self, cell: Cell) -> np.ndarray:
+        return np.array(cell.folds.get(self.name, ()), dtype=np.float64)
+
+    def spread(self, cell: Cell) -> float:
+        """The standard deviation of a held-out score over the folds, or NaN."""
+        folds = self.in_folds(cell)
+        return float(folds.std(ddof=1)) if self.task and len(folds) > 1 else math.nan
+
+    def average(self, scores: np.ndarray) -> np.ndarray:
+        """Each learner's average of scores[set, learner]."""
+        if not self.is_relative:
+            return scores.mean(axis=0)
+        with np.errstate(divide="ignore"):
+            return np.exp(np.log(scores).mean(axis=0))
+
+    def show(self, value: float) -> str:
+        if math.isnan(value):
+            return "-"
+        return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else format(value, self.digits)
+
+
+# The first of each task is its default.
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("accuracy", "accuracy", task="classification"),
+        Measure("balanced_accuracy", "balanced accuracy", task="classification"),
+        Measure("macro_f1", "macro F1", task="classification"),
+        Measure("auc", "AUC", task="classification"),
+        Measure("log_loss", "log loss", False, "classification"),
+        Measure("rmse", "RMSE", False, "regression", is_relative=True, digits="#.4g"),
+        Measure("mae", "MAE", False, "regression", is_relative=True, digits="#.4g"),
+        Measure("r2", "R²", task="regression"),
+        Measure("leaves", "leaves", False, is_relative=True, digits=".4g"),
+        Measure("depth", "depth", False, digits=".3g"),
+        Measure("fit_seconds", "seconds to fit", False, is_relative=True, digits=".2g"),
+    )
+}
+LEAVES = MEASURES["leaves"]
+
+
+def measures_for(task: str) -> list[Measure]:
+    return [measure for measure in MEASURES.values() if measure.task in (task, None)]
