@@ -28,9 +28,15 @@ _HOMES = {
     "TreeClassifier": "estimators",
     "TreeRegressor": "estimators",
     "TreelabError": "core.errors",
+    "conditional_entropy": "by_hand",
+    "entropy": "by_hand",
+    "gain_ratio": "by_hand",
+    "gini": "by_hand",
     "hookimpl": "hookspecs",
+    "information_gain": "by_hand",
     "kernel": "core.jit",
     "load_tree": "core.tree_file",
+    "plot_impurity": "by_hand",
 }
 __all__ = list(_HOMES)
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +15,10 @@ from treelab.core.jit import frozen, kernel
 from treelab.core.routing import Arrivals, descend, pack_steps, spread
 from treelab.core.rules import TIE, Missing
 from treelab.core.splits import Split, Splits, ranges, starts_of
-
-if TYPE_CHECKING:
-    from treelab.core.working import Working
+from treelab.core.working import Rivals, Working
 
 SPREAD_ROWS = 4096  # rows shared out at a time, since each may reach every leaf
+PRINTED_LINES = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,8 +35,9 @@ class Tree:
     score: np.ndarray  # what the criterion gave the node's split; NaN at a leaf
     missing: Missing = "learned"
     learner: dict[str, Any] = field(default_factory=dict)  # the choices that made it
-    working: "Working | None" = None  # kept by a trace, and never saved
+    working: Working | None = None  # kept by a trace, and never saved
     origin: np.ndarray | None = None  # each node's number in `working.grown`
+    rivals: Rivals | None = None  # the part of a trace that is saved
 
     # Shape
 
@@ -188,6 +189,15 @@ class Tree:
             origin=None
             if self.origin is None
             else self.origin[np.where(source < 0, nodes, source)],
+            rivals=self.rivals and self.rivals.take(source),
+        )
+
+    def with_rivals(self) -> "Tree":
+        """The tree with the best losing splits from its trace, if it has one."""
+        if self.working is None or self.origin is None or self.rivals is not None:
+            return self
+        return replace(
+            self, rivals=self.working.rivals().take(np.where(self.is_leaf, -1, self.origin))
         )
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -201,6 +211,38 @@ class Tree:
         state = {name: getattr(self, name) for name in self.__dataclass_fields__}
         return state | {"working": None, "origin": None}
 
+    # Views, each loaded when first used
+
+    def to_text(self, max_lines: int | None = None) -> str:
+        """Indented text with class counts."""
+        return _view("text").as_text(self, max_lines)
+
+    def to_levels(self, max_nodes: int | None = None) -> str:
+        """The nodes of each depth in turn."""
+        return _view("text").as_levels(self, max_nodes)
+
+    def to_dict(self) -> Any:
+        """The nested dict {column: {value: subtree or outcome}}."""
+        return _view("nested").as_dict(self)
+
+    def to_rules(self) -> str:
+        """An if-then rule for each leaf, with its support and confidence."""
+        return _view("rules").as_rules(self)
+
+    def to_trace(self, units: str = "bits", **limits: int | None) -> str:
+        """The working at each node of a tree that was fitted with `trace=True`."""
+        return _view("trace").as_trace(self, units, **limits)
+
+    def export(self, format: str, **options: Any) -> str | bytes:
+        """The tree in any format of `treelab export`."""
+        return _view("exports").export(self, format, **options)
+
+    def _repr_svg_(self) -> str:
+        return _view("picture").as_svg(self)
+
+    def __str__(self) -> str:
+        return self.to_text(PRINTED_LINES)
+
     def __repr__(self) -> str:
         return f"<Tree for {self.target.name!r}: {self.n_leaves} leaves, depth {self.depth}>"
 
@@ -211,6 +253,10 @@ class Tree:
     @cached_property
     def _is_numeric(self) -> bool:
         return all(column.kind == "numeric" for column in self.columns)
+
+
+def _view(name: str) -> Any:
+    return import_module(f"treelab.views.{name}")
 
 
 @kernel

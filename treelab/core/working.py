@@ -7,7 +7,7 @@ import numpy as np
 
 from treelab.core.criterion import Criterion
 from treelab.core.rules import TIE
-from treelab.core.splits import Split, starts_of
+from treelab.core.splits import Split, Splits, ranges, starts_of
 
 if TYPE_CHECKING:
     from treelab.core.growth.leaders import Choice, Leaders
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Why a node is a leaf. "no_candidate": no column divides its rows into large enough leaves.
 Stop = Literal["pure", "max_depth", "too_few_rows", "no_candidate", "refused", "min_gain"]
+RIVALS_KEPT = 3
 
 
 class Contender(NamedTuple):
@@ -27,6 +28,24 @@ class Contender(NamedTuple):
     score: float
     final_score: float  # after the criterion's select step, if it has one
     is_best: bool  # it won, or tied with the winner
+
+
+class Rivals(NamedTuple):
+    """The best splits that lost. Node i owns `starts[i]:starts[i + 1]` of them, best first."""
+
+    starts: np.ndarray
+    splits: Splits
+    score: np.ndarray
+
+    def read(self, node: int) -> list[tuple[Split, float]]:
+        own = range(self.starts[node], self.starts[node + 1])
+        return [(split, float(self.score[i])) for i in own if (split := self.splits.read(i))]
+
+    def take(self, nodes: np.ndarray) -> "Rivals":
+        """The rivals of `nodes`, in that order, with none for each -1."""
+        sizes = np.append(np.diff(self.starts), 0)[nodes]
+        kept = ranges(self.starts[nodes], sizes)
+        return Rivals(starts_of(sizes), self.splits.take(kept), self.score[kept])
 
 
 class LevelWorking:
@@ -97,6 +116,24 @@ class Working:
             numbers = level.missing[i, column], scores[column], final[column], is_best[column]
             contenders.append(Contender(split, table, *(number.item() for number in numbers)))
         return contenders
+
+    def rivals(self) -> Rivals:
+        """For each node that split, the best few other columns."""
+        sizes = np.zeros(self.grown.n_nodes, np.int64)
+        splits, scores = [Splits.of([None]).take(np.empty(0, np.int64))], [np.empty(0)]
+        for level, start in zip(self._levels, self._starts, strict=False):
+            if not len(level.open):
+                continue
+            winner = self.grown.splits.column[start + level.open, None]
+            is_rival = (winner >= 0) & (winner != np.arange(len(self.grown.columns)))
+            final = np.where(is_rival, level.final_scores, -np.inf)
+            best = np.argsort(-final, axis=1, stable=True)[:, :RIVALS_KEPT]
+            is_kept = np.take_along_axis(final, best, axis=1) > -np.inf
+            nodes, columns = is_kept.nonzero()[0], best[is_kept]
+            sizes[start + level.open] = is_kept.sum(axis=1)
+            splits.append(level.offered[1].take(level.places[nodes, columns, 0]))
+            scores.append(final[nodes, columns])
+        return Rivals(starts_of(sizes), Splits.join(splits), np.concatenate(scores))
 
     def _find(self, node: int) -> tuple[LevelWorking, int]:
         depth = self._starts.searchsorted(node, side="right") - 1

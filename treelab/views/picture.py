@@ -1,8 +1,11 @@
 """The tree as a picture, laid out by the Graphviz that comes inside pygraphviz."""
 
 import html
+import os
 import textwrap
 from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
 
 import numpy as np
 
@@ -29,6 +32,7 @@ BAR_WIDTH, LINE_LENGTH, MOST_LINES = 88, 26, 4
 INK, GREY, LINE = "#1f2933", "#616e7c", "#b8c1cc"
 FONT = 'fontname="Helvetica,Arial,sans-serif"'
 TABLE = 'BORDER="0" CELLBORDER="0" CELLSPACING="0"'
+_ONE_AT_A_TIME = Lock()  # Graphviz keeps global state
 
 
 def as_svg(tree: Tree, max_nodes: int | None = DEFAULT_NODES) -> str:
@@ -69,10 +73,24 @@ def _draw(tree: Tree, max_nodes: int | None, format: str, **settings: float) -> 
         )
     from pygraphviz import AGraph
 
-    graph = AGraph(string=as_dot(tree, max_nodes))
-    graph.graph_attr.update(settings)
-    graph.layout("dot")
-    return graph.draw(format=format)
+    source = as_dot(tree, max_nodes)
+    with _ONE_AT_A_TIME, _muted_stderr():
+        graph = AGraph(string=source)
+        graph.graph_attr.update(settings)
+        return graph.draw(format=format, prog="dot")
+
+
+@contextmanager
+def _muted_stderr() -> Iterator[None]:
+    """Graphviz's own copy of Fontconfig grumbles there about the system's newer settings."""
+    stderr = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def _heading(outline: Outline) -> str:

@@ -46,7 +46,7 @@ def as_text(tree: Tree, max_lines: int | None = None) -> str:
 
 
 def as_levels(tree: Tree, max_nodes: int | None = None) -> str:
-    """The nodes of each depth in turn, numbered as in the tree and its trace."""
+    """The nodes of each depth in turn, under their numbers in the tree."""
     outline = Outline(tree, max_nodes)
     labels, rows, depth = {0: "all rows"}, [], -1
     for node in outline.shown.nonzero()[0].tolist():

@@ -106,10 +106,15 @@ def column_name(tree: Tree, node: int) -> str:
 
 
 def outcome(tree: Tree, node: int) -> str:
-    """The node's class, or its mean to enough digits to tell it from the others."""
+    """The node's class, or its mean."""
     if tree.target.is_categorical:
         return printable(tree.target.categories[tree.outcomes[node]])
-    mean, spread = tree.value[node, 0], math.sqrt(tree.variance[0])
+    return mean_words(tree, tree.value[node, 0])
+
+
+def mean_words(tree: Tree, mean: float) -> str:
+    """A mean of the target, to enough digits to tell it from the others."""
+    spread = math.sqrt(tree.variance[0])
     if not spread:
         return number(mean, 15)
     return number(mean, min(4 + math.ceil(math.log10(max(abs(mean) / spread, 1))), 17))
