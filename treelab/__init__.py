@@ -11,6 +11,12 @@ if not (Path(__file__).parent / "plugins").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
 _HOMES = {
+    "NO_BRANCH": "core.splits",
+    "Node": "core.editing",
+    "Splits": "core.splits",
+    "branch_of": "core.splits",
+    "from_nodes": "core.editing",
+    "to_nodes": "core.editing",
     "Branching": "core.branching",
     "Criterion": "core.criterion",
     "Cuts": "core.branching",
@@ -32,10 +38,12 @@ _HOMES = {
     "entropy": "by_hand",
     "gain_ratio": "by_hand",
     "gini": "by_hand",
+    "export": "views.exports",
     "hookimpl": "hookspecs",
     "information_gain": "by_hand",
     "kernel": "core.jit",
     "load_tree": "core.tree_file",
+    "predict_table": "predictions",
     "plot_impurity": "by_hand",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,1 @@
+"""A tree as a SELECT that gives exactly what `predict` gives."""

@@ -1,0 +1,84 @@
+"""A tree's splits as CASE expressions that nest only a few levels, however deep the tree is."""
+
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from treelab.core.splits import Split
+from treelab.core.tree import Tree
+from treelab.views.exports.sql.dialects import Dialect
+from treelab.views.exports.sql.inputs import input_of
+
+MAX_NESTING = 8  # SQLite's parser gives up at about 14, and the query may be put inside another
+STOP, SHARE = -1, -2  # in place of a branch: the row stops here, or is shared among the branches
+
+
+class Case(NamedTuple):
+    """A CASE in the making. Its WHENs are in reverse, so that each ancestor appends its own."""
+
+    whens: list[tuple[exp.Expr, exp.Expr]]
+    default: exp.Expr
+    nesting: int = 0
+
+    def finish(self) -> exp.Expr:
+        ifs = [exp.If(this=test, true=result) for test, result in reversed(self.whens)]
+        return exp.Case(ifs=ifs, default=self.default) if ifs else self.default
+
+
+def whole_tree(tree: Tree, dialect: Dialect) -> exp.Expr:
+    """The prediction of the node where a row stops, or NULL if the row has to be shared out.
+
+    The child that nests deepest carries on its parent's CASE; the others get one of their own.
+    """
+    answers = tree.label(tree.outcomes).tolist()
+    cases: dict[int, Case] = {}
+    for node in reversed(range(tree.n_nodes)):
+        split, answer = tree.split(node), dialect.literal(answers[node])
+        if split is None:
+            cases[node] = Case([], answer)
+            continue
+        children = [cases.pop(child) for child in tree.children(node)]
+        last = max(range(len(children)), key=lambda branch: (children[branch].nesting, branch))
+        whens, default, nesting = children[last]
+        for test, branch in reversed(tests(tree, split, last, dialect)):
+            if branch < 0:
+                whens.append((test, answer.copy() if branch == STOP else exp.null()))
+                inner = 0
+            elif (inner := children[branch].nesting) < MAX_NESTING:
+                whens.append((test, children[branch].finish()))
+            else:  # repeat the test in each of the child's WHENs, instead of nesting them
+                whens.append((test, children[branch].default))
+                whens += [(exp.and_(test, t), result) for t, result in children[branch].whens]
+                inner -= 1
+            nesting = max(nesting, inner + 1)
+        cases[node] = Case(whens, default, nesting)
+    return cases[0].finish()
+
+
+def tests(tree: Tree, split: Split, last: int, dialect: Dialect) -> list[tuple[exp.Expr, int]]:
+    """(test, branch) pairs, to try in order. A row that passes none takes the branch `last`."""
+    column = tree.columns[split.column]
+    x = input_of(column, dialect)
+    missing = split.missing_branch
+    if missing is None:
+        missing = SHARE if tree.missing == "fractional" else STOP
+    pairs: list[tuple[exp.Expr, int]] = [] if missing == last else [(x.is_(exp.null()), missing)]
+    is_present = exp.not_(x.is_(exp.null()), copy=False)
+
+    if split.groups:
+        groups = [[dialect.literal(str(column.categories[i])) for i in g] for g in split.groups]
+        for branch, group in enumerate(groups):
+            if group and branch != last:
+                pairs.append((_among(x, group), branch))
+        unseen = exp.not_(_among(x, groups[last]), copy=False) if groups[last] else is_present
+        return [*pairs, (unseen, STOP)]
+
+    edges = [dialect.number(edge) for edge in split.edges]
+    pairs += [(x <= edge, branch) for branch, edge in enumerate(edges[:last])]
+    if last > len(edges):  # it is the branch of missing values alone
+        return [*pairs, (is_present, len(edges))]
+    return pairs + [(x > edges[i], i + 1) for i in reversed(range(last, len(edges)))]
+
+
+def _among(x: exp.Column, values: list[exp.Expr]) -> exp.Expr:
+    return x.eq(values[0]) if len(values) == 1 else exp.In(this=x.copy(), expressions=values)
