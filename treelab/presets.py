@@ -4,22 +4,65 @@ from collections.abc import Mapping
 from typing import Any
 
 from treelab.core.dataset import Task
-from treelab.core.errors import unknown
+from treelab.core.errors import NotApplicable, unknown
 
-AUTO = "auto"
+Choices = dict[str, Any]
+
+AUTO = "auto"  # as a criterion, branching or pruning: let inner cross-validation choose
 DEFAULT_CRITERIA: dict[Task, str] = {"classification": "id3", "regression": "variance"}
 
-PRESETS: dict[str, dict[Task, dict[str, Any]]] = {
-    "id3": {"classification": {"criterion": "id3", "branching": "multiway", "pruning": "none"}},
+
+def _choices(criterion: str, branching: str, pruning: str, **others: Any) -> Choices:
+    return {"criterion": criterion, "branching": branching, "pruning": pruning, **others}
+
+
+PRESETS: dict[str, dict[Task, Choices]] = {
+    "id3": {"classification": _choices("id3", "multiway", "none")},
+    "c45": {
+        # The branching has C4.5's own rule for small leaves, so the general one is off.
+        "classification": _choices(
+            "c45", "c45", "pessimistic", missing="fractional", min_samples_leaf=0
+        )
+    },
+    "cart": {
+        "classification": _choices("gini", "binary", "cost_complexity"),
+        "regression": _choices("variance", "binary", "cost_complexity", min_samples_split=10),
+    },
     "auto": {
-        "classification": {"criterion": "id3", "branching": "binary"},
-        "regression": {"criterion": "variance", "branching": "binary"},
+        "classification": _choices(AUTO, AUTO, AUTO, merge_leaves=True),
+        "regression": _choices(AUTO, AUTO, AUTO, min_samples_split=10),
     },
 }
 
+# What "auto" chooses among.
+SHORTLIST: dict[Task, list[Choices]] = {
+    "classification": [
+        _choices(criterion, branching, "pessimistic", pruning_params={"confidence": confidence})
+        for criterion, branching in [("id3", "binary"), ("gain_ratio", "binary"), ("c45", "c45")]
+        for confidence in (0.25, 0.05)
+    ],
+    "regression": [
+        _choices("variance", branching, "cost_complexity", pruning_params={"folds": 5})
+        for branching in ("binary", "multiway")
+    ],
+}
 
-def preset_choices(name: str, task: Task, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """A preset's choices under overrides. Replacing a choice drops its parameters."""
+
+def preset_choices(name: str, task: Task, overrides: Mapping[str, Any]) -> Choices:
     if name not in PRESETS:
         raise unknown("preset", name, PRESETS)
-    return PRESETS[name][task] | dict(overrides)
+    if task not in PRESETS[name]:
+        suitable = " or ".join(f"preset={each}" for each in PRESETS if task in PRESETS[each])
+        raise NotApplicable(f"Preset {name!r} is not for {task}. Use {suitable}.")
+    return overridden(PRESETS[name][task], overrides)
+
+
+def overridden(choices: Mapping[str, Any], overrides: Mapping[str, Any]) -> Choices:
+    """Choices under overrides. Replacing a choice drops its parameters; else they merge."""
+    merged = {**choices, **overrides}
+    for kind in "criterion", "branching", "pruning":
+        key = f"{kind}_params"
+        if key in choices:
+            kept = choices[key] if merged[kind] == choices[kind] else {}
+            merged[key] = {**kept, **(overrides.get(key) or {})}
+    return merged

@@ -2,6 +2,7 @@
 
 from treelab import Branching, hookimpl
 from treelab.plugins.branchings.binary import two_subsets
+from treelab.plugins.branchings.c45 import C45
 
 
 @hookimpl
@@ -13,6 +14,7 @@ def treelab_branchings() -> list[Branching]:
             description="A branch for each category; the best threshold for a number.",
         ),
         Branching("binary", categorical=two_subsets, two_way=True),
+        C45,
         Branching(
             "nearest",
             categorical=Branching.each_value,

@@ -8,6 +8,7 @@ from treelab import Cuts, Maps, Tally, kernel
 
 EXACT_LEVELS = 12  # up to here every pair of subsets is tried, unless an order is known to do
 POWER_STEPS = 20
+ALIKE = 1e-12  # shares or means this close, for their scale, differ only by rounding
 
 
 def two_subsets(tally: Tally) -> list[Cuts | Maps]:
@@ -86,8 +87,14 @@ def _order(
         if held > 2 and end - start > 2:
             _project(counts, weight, total, start, end, key)
         else:
+            widest = 0.0
             for e in range(start, end):
                 key[e] = counts[1 if is_regression else last_held, e] / weight[e]
+                spread = np.sqrt(counts[2, e] / weight[e]) if is_regression else 1.0
+                widest = max(widest, spread)
+            if _all_alike(key, start, end, ALIKE * widest):  # every subset ties, so the first wins
+                for e in range(start, end):
+                    key[e] = 0
         _sort(order, key, start, end)
         members = 0
         for e in range(start, end - 1):
@@ -96,6 +103,14 @@ def _order(
                 members |= 1 << order[e] - start
                 rank[e] = _sorted_place(members if members & 1 else ~members, end - start)
     return Cuts(allowed, order, rank), listed[:n_listed]
+
+
+@kernel
+def _all_alike(key: np.ndarray, start: int, end: int, tolerance: float) -> bool:
+    alike = True
+    for e in range(start, end):
+        alike &= abs(key[e] - key[start]) <= tolerance
+    return alike
 
 
 @kernel

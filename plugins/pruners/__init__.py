@@ -1,6 +1,9 @@
 """The built-in pruners."""
 
 from treelab import Pruner, Training, Tree, hookimpl
+from treelab.plugins.pruners.cost_complexity import cost_complexity
+from treelab.plugins.pruners.pessimistic import pessimistic
+from treelab.plugins.pruners.reduced_error import reduced_error
 
 
 def keep(tree: Tree, training: Training) -> Tree:
@@ -10,4 +13,9 @@ def keep(tree: Tree, training: Training) -> Tree:
 
 @hookimpl
 def treelab_pruners() -> list[Pruner]:
-    return [Pruner("none", keep)]
+    return [
+        Pruner("none", keep),
+        Pruner("pessimistic", pessimistic, task="classification"),
+        Pruner("cost_complexity", cost_complexity),
+        Pruner("reduced_error", reduced_error),
+    ]

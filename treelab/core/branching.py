@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from treelab.core.criterion import Criterion
+from treelab.core.dataset import Task
 from treelab.core.option import Option
 
 if TYPE_CHECKING:
@@ -53,6 +54,16 @@ class Tally:
     def n_classes(self) -> np.ndarray:
         """For each segment, the number of classes in its tree's training rows."""
         return self._level.roots.n_classes[self._level.root[self._sums.node]]
+
+    @property
+    def case_weight(self) -> np.ndarray:
+        """For each segment, the weight that counts as one case: 1, unless rows weigh less."""
+        return self._level.roots.case_weight[self._level.root[self._sums.node]]
+
+    @property
+    def missing(self) -> np.ndarray:
+        """Weighted counts [class, segment] of the missing values that are no entry."""
+        return self._level.in_floats(self._sums.missing, self._sums.node)
 
     @property
     def can_order_levels(self) -> bool:
@@ -109,6 +120,7 @@ class Branching(Option):
     _: KW_ONLY
     categorical: Proposer
     numeric: Proposer | _Every = EVERY_CUT
+    task: Task | None = None  # the only task that it suits, if not both
     two_way: bool = False  # whether every candidate has two branches
     # From a column's halfway edges and its sorted training values to the edges to keep.
     place_edges: Callable[..., np.ndarray] | None = None

@@ -38,6 +38,7 @@ class Finalists:
     numeric: np.ndarray
     levels: np.ndarray  # categories in the tree's training rows; 0 for a numeric column
     training_weight: np.ndarray
+    case_weight: np.ndarray  # the weight that counts as one case: 1, unless rows weigh less
     # Applies a function of table[branch, class, ...] to each best table; NaN where there is none.
     measure: Callable[[Formula], np.ndarray]
 

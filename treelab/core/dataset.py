@@ -1,13 +1,14 @@
 """A table of numbers with named columns, a target and row weights."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
-from treelab.core.errors import TreelabError
+from treelab.core.errors import TreelabError, unknown
 
 Task = Literal["classification", "regression"]
 Kind = Literal["numeric", "date", "categorical"]
@@ -34,6 +35,27 @@ class Column:
         return self.kind == "categorical"
 
 
+class Positions:
+    """Finds a category by value. Readers differ on whether 1 and true are text, so either fits."""
+
+    def __init__(self, column: Column) -> None:
+        self.exact = {category: i for i, category in enumerate(column.categories)}
+        self.by_spelling: dict[tuple[bool, str], int] | None = None
+
+    def get(self, value: Category) -> int:
+        if value in self.exact:
+            return self.exact[value]
+        if self.by_spelling is None:
+            self.by_spelling = {
+                (isinstance(c, str), _spelling(c)): i for c, i in self.exact.items()
+            }
+        return self.by_spelling.get((not isinstance(value, str), _spelling(value)), -1)
+
+
+def _spelling(value: Category) -> str:
+    return str(value).lower().removesuffix(".0")
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Training data. The task is classification if the target is categorical."""
@@ -48,7 +70,10 @@ class Dataset:
 
     def __post_init__(self) -> None:
         if not len(self.y) or not self.columns:
-            raise TreelabError("The data needs at least one row and one column beside the target.")
+            raise TreelabError(
+                f"The data has {len(self.y)} row(s) and {len(self.columns)} feature(s) "
+                f"(shape={self.X.shape}) while a minimum of 1 is required."
+            )
         if len(self.X) != len(self.y):
             raise TreelabError(f"X has {len(self.X)} rows, but y has {len(self.y)}.")
         refuse_repeated_names([column.name for column in self.columns])
@@ -86,6 +111,35 @@ class Dataset:
         weighted = replace(self, weights=weights)
         object.__setattr__(weighted, "cache", self.cache)
         return weighted
+
+    def with_class_weights(
+        self, by_class: Mapping[Any, float] | str, rows: np.ndarray
+    ) -> "Dataset":
+        """Multiply row weights by class. "balanced" gives the classes equal weight in `rows`."""
+        if by_class == "balanced":
+            totals = np.bincount(self.y[rows], self.weights_of(rows), len(self.classes))
+            factors = totals.sum() / np.count_nonzero(totals) / np.where(totals, totals, np.inf)
+        elif isinstance(by_class, Mapping):
+            number, factors = Positions(self.target), np.ones(len(self.classes))
+            for label, factor in by_class.items():
+                if number.get(label) < 0:
+                    raise unknown("class in class_weight:", label, self.classes)
+                factors[number.get(label)] = factor
+        else:
+            raise TreelabError(
+                f'class_weight is "balanced" or {{class: weight}}, not {by_class!r}.'
+            )
+        return self.with_weights(factors[self.y] * (1 if self.weights is None else self.weights))
+
+    def weights_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows]
+
+    def case_weight(self, rows: np.ndarray) -> float:
+        """The weight that counts as one case in a statistical rule: 1, or the mean if less.
+
+        So a weight of 2 is two cases, and weights that sum to 1 are not one case in all.
+        """
+        return 1.0 if self.weights is None else min(float(self.weights[rows].mean()), 1.0)
 
     def __len__(self) -> int:
         return len(self.y)

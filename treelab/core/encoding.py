@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treelab.core.dataset import Category, Column, Kind, Task, refuse_repeated_names
+from treelab.core.dataset import Category, Column, Kind, Positions, Task, refuse_repeated_names
 from treelab.core.errors import TreelabError, unknown
 
 EXACT_INTEGERS = 2**53
@@ -48,7 +48,9 @@ def encode_like(X: Any, columns: Sequence[Column], needed: np.ndarray) -> np.nda
     if names and own_names == default_names(len(columns)) and not set(own_names) & set(names):
         names = []  # the tree grew on an array, so it has no names to match
     if not names and table.shape[1] != len(columns):
-        raise TreelabError(f"X has {table.shape[1]} features, but the tree has {len(columns)}.")
+        raise TreelabError(
+            f"X has {table.shape[1]} features, but the tree is expecting {len(columns)} features as input."
+        )
     in_place = not names or names == own_names
     if in_place and all(column.kind == "numeric" for column in columns) and _is_plain(table):
         return _matrix(table)
@@ -240,7 +242,7 @@ def _sorted_levels(levels: Sequence[Category]) -> tuple[tuple[Category, ...], np
 def _like(raw: Any, column: Column) -> np.ndarray:
     cells = _read(raw, column.name, as_category=column.is_categorical)
     if column.is_categorical:
-        return np.array([*map(_Positions(column).get, cells.levels), np.nan])[cells.values]
+        return np.array([*map(Positions(column).get, cells.levels), np.nan])[cells.values]
     if cells.kind == column.kind or (cells.kind == "numeric" and np.isnan(cells.values).all()):
         return cells.values
     if cells.kind == "categorical":  # numbers or dates that came as text
@@ -255,24 +257,3 @@ def _like(raw: Any, column: Column) -> np.ndarray:
             ) from None
         return np.append(levels, np.nan)[cells.values]
     raise TreelabError(f"Column {column.name!r} was {column.kind} in training, not {cells.kind}.")
-
-
-class _Positions:
-    """Finds a category by value. Readers differ on whether 1 and true are text, so either fits."""
-
-    def __init__(self, column: Column) -> None:
-        self.exact = {category: i for i, category in enumerate(column.categories)}
-        self.by_spelling: dict[tuple[bool, str], int] | None = None
-
-    def get(self, value: Category) -> int:
-        if value in self.exact:
-            return self.exact[value]
-        if self.by_spelling is None:
-            self.by_spelling = {
-                (isinstance(c, str), _spelling(c)): i for c, i in self.exact.items()
-            }
-        return self.by_spelling.get((not isinstance(value, str), _spelling(value)), -1)
-
-
-def _spelling(value: Category) -> str:
-    return str(value).lower().removesuffix(".0")

@@ -9,6 +9,7 @@ import numpy as np
 from treelab.core.dataset import Dataset, Task
 from treelab.core.folds import Fold, make_folds
 from treelab.core.option import Option
+from treelab.core.rules import Rules
 from treelab.core.tree import Tree
 
 
@@ -18,6 +19,7 @@ class Training:
 
     dataset: Dataset
     rows: np.ndarray
+    rules: Rules
     seed: int
     # Grows an unpruned tree on each of some ascending subsets of `rows`, by the same rules.
     grow: Callable[[Sequence[np.ndarray]], Iterable[Tree]]

@@ -77,6 +77,7 @@ class Leaders:
             numeric=~level.dataset.categorical[:, None],
             levels=level.roots.levels[:, level.root],
             training_weight=level.roots.weight[level.root],
+            case_weight=level.roots.case_weight[level.root],
             measure=self._measure,
         )
         final = np.asarray(select(finalists), dtype=np.float64)

@@ -54,6 +54,10 @@ class Roots:
         return np.array([self.weights[s].sum() if weighted else len(s) for s in self.samples])
 
     @cached_property
+    def case_weight(self) -> np.ndarray:
+        return np.array([self.dataset.case_weight(sample) for sample in self.samples])
+
+    @cached_property
     def levels(self) -> np.ndarray:
         """[column, root] how many categories occur."""
         levels = np.zeros((len(self.dataset.columns), len(self.samples)), np.int64)

@@ -1,0 +1,89 @@
+"""C4.5's error-based pruning, with subtree raising (Quinlan 1993), as in Weka's J48."""
+
+from dataclasses import replace
+from numbers import Real
+from statistics import NormalDist
+
+import numpy as np
+
+from treelab import Node, Training, Tree, TreelabError, from_nodes, kernel, to_nodes
+from treelab.plugins.pruners.raising import Bound, Cases, Shape, Tallies, walk
+
+COLLAPSE_SLACK = 1e-3
+
+
+def pessimistic(
+    tree: Tree, training: Training, confidence: float = 0.25, subtree_raising: bool = True
+) -> Tree:
+    """Cut or raise subtrees by an upper bound on their errors; less confidence cuts more."""
+    if not isinstance(confidence, Real) or not 0 < confidence <= 0.5:
+        raise TreelabError(
+            f"The pruning's confidence must be above 0 and at most 0.5, not {confidence!r}."
+        )
+    dataset, rows = training.dataset, training.rows
+    case = dataset.case_weight(rows)
+    errors = (tree.weight - tree.value.max(axis=1)) / case
+    useless = _errors_below(errors, tree.parents, tree.is_leaf) >= errors - COLLAPSE_SLACK
+    source = np.where(useless, -1, np.arange(tree.n_nodes))
+    rules = training.rules
+    shape = Shape(
+        tree.splits, tree.first_child, source, rules.fractional, not rules.branching.two_way
+    )
+    weights = dataset.weights_of(rows) / case
+    X = dataset.X.view()
+    X.flags.writeable = False
+    cases = Cases(X, dataset.y.astype(np.int32), weights, rows.astype(np.int64), np.ones(len(rows)))
+    bound = Bound(float(confidence), NormalDist().inv_cdf(1 - confidence))
+
+    counted = Tallies.empty(tree.n_nodes, len(tree.classes))
+    _, n_raised = walk(shape, cases, bound, counted, True, bool(subtree_raising))
+    if not n_raised:
+        return tree.rewired(source)
+    return _recounted(tree, shape, cases, bound, case)
+
+
+def _recounted(tree: Tree, shape: Shape, cases: Cases, bound: Bound, case: float) -> Tree:
+    """Raised subtrees hold more rows than they grew on, and perhaps new categories."""
+    pruned = tree.rewired(shape.source)
+    source = np.where(pruned.is_leaf, -1, np.arange(pruned.n_nodes))
+    shape = shape._replace(splits=pruned.splits, first_child=pruned.first_child, source=source)
+    size, needed = 0, pruned.n_nodes
+    while size < needed:
+        size = needed
+        counted = Tallies.empty(size, len(tree.classes))
+        needed, _ = walk(shape, cases, bound, counted, False, False)
+    value, rows, old = counted.value * case, counted.rows, slice(pruned.n_nodes)
+    pruned = replace(pruned, value=value[old], weight=value[old].sum(axis=1), rows=rows[old])
+    if size == pruned.n_nodes:
+        return pruned
+    nodes = to_nodes(pruned)
+    for new in range(pruned.n_nodes, size):
+        parent = nodes[counted.parent[new]]
+        leaf = Node(parent.number, value[new], value[new].sum(), rows[new])
+        _add_branch(parent, int(counted.category[new]), leaf)
+    return from_nodes(nodes[0], pruned)
+
+
+def _add_branch(node: Node, category: int, leaf: Node) -> None:
+    split = node.split
+    assert split is not None
+    place = sum(bool(group) and group[0] < category for group in split.groups)
+    missing = split.missing_branch
+    node.children.insert(place, leaf)
+    node.split = split._replace(
+        n_branches=split.n_branches + 1,
+        missing_branch=None if missing is None else missing + (missing >= place),
+        groups=(*split.groups[:place], (category,), *split.groups[place:]),
+    )
+
+
+@kernel
+def _errors_below(errors: np.ndarray, parents: np.ndarray, is_leaf: np.ndarray) -> np.ndarray:
+    """The training errors of each node's leaves."""
+    below = np.zeros(len(errors))
+    for node in range(len(errors) - 1, -1, -1):
+        if is_leaf[node]:
+            below[node] = errors[node]
+        if node:
+            below[parents[node]] += below[node]
+    return below

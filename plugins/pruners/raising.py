@@ -1,0 +1,223 @@
+"""The walk behind pessimistic pruning: C4.5's recursion, on a stack of its own.
+
+    prune(node, cases):   prune each child on its cases; then keep the cheapest of this subtree,
+                          a leaf, and the largest child's subtree priced on all these cases.
+                          If that child is raised, prune the node again.
+    price(node, cases):   the estimated errors of the leaves that the cases reach.
+
+A node's cases are a range of one list, which is rearranged in place.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treelab import NO_BRANCH, Splits, branch_of, kernel
+
+MARGIN = 0.1 + 1e-6  # the simpler tree wins unless it has this many more estimated errors
+SMALL = 1e-6
+ENTERING, DIVIDING, PRICING_LARGEST = range(3)
+
+FRAME = np.dtype(
+    [(name, np.int64) for name in ("node", "start", "end", "state", "prunes", "largest")]
+    # The child at work has cases[child_start:child_end], of which `n_shared` are shared out.
+    + [(name, np.int64) for name in ("child_start", "child_end", "n_shared")]
+    + [(name, np.float64) for name in ("as_leaf", "as_tree", "known", "share", "largest_weight")]
+)
+
+
+class Shape(NamedTuple):
+    splits: Splits
+    first_child: np.ndarray
+    source: np.ndarray  # as for `Tree.rewired`
+    fractional: bool
+    may_add_branches: bool  # for categories that a raised split has not met
+
+
+class Cases(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    weight: np.ndarray  # [case] of its whole row
+    row: np.ndarray
+    share: np.ndarray  # [case] of its row, at the node in hand
+
+
+class Bound(NamedTuple):
+    confidence: float
+    z: float
+
+
+class Tallies(NamedTuple):
+    """What reached each node last. New leaves follow the tree's nodes, as far as there is room."""
+
+    value: np.ndarray
+    rows: np.ndarray
+    parent: np.ndarray  # of a new leaf
+    category: np.ndarray
+
+    @classmethod
+    def empty(cls, size: int, n_classes: int) -> "Tallies":
+        size += 1  # the last place takes what there is no room for
+        return cls(
+            np.zeros((size, n_classes)), np.zeros(size), np.zeros(size, np.int64), np.zeros(size)
+        )
+
+
+@kernel
+def extra_errors(n: float, errors: float, bound: Bound) -> float:
+    """How far the upper confidence limit on the errors among n cases lies above those seen."""
+    seen, z = max(errors, 1.0), bound.z
+    extra = max(n - seen, 0.0)
+    if seen + 0.5 < n:
+        f = (seen + 0.5) / n
+        limit = f + z * z / (2 * n) + z * np.sqrt(f / n - f * f / n + z * z / (4 * n * n))
+        extra = limit / (1 + z * z / n) * n - seen
+    if errors >= 1:
+        return extra
+    if_none = n * (1 - bound.confidence ** (1 / n))
+    return if_none + errors * (extra - if_none)
+
+
+@kernel
+def walk(
+    shape: Shape, cases: Cases, bound: Bound, tallies: Tallies, prunes: bool, raises: bool
+) -> tuple[int, int]:
+    """Prune or price the root. Return the nodes met, with new leaves, and the subtrees raised."""
+    splits, first_child, source, _, _ = shape
+    X, y, weight, row, share = cases
+    value = tallies.value
+    stack, branch = np.zeros(len(source) + 2, FRAME), np.zeros(len(row), np.int64)
+    spare = Cases(X, y, np.empty(len(row)), np.empty(len(row), np.int64), np.empty(len(row)))
+    stack[0].end, stack[0].prunes = len(row), prunes
+    depth, n_nodes, n_raised, result = 0, len(source), 0, 0.0
+    while depth >= 0:
+        frame, child = stack[depth], stack[depth + 1]
+        node = frame.node
+        split = source[node] if node < len(source) else -1
+        if frame.state == ENTERING:
+            place, total, most = min(node, len(value) - 1), 0.0, 0.0
+            for label in range(value.shape[1]):
+                value[place, label] = 0
+            rows = 0.0
+            for i in range(frame.start, frame.end):
+                value[place, y[row[i]]] += weight[i] * share[i]
+                rows += share[i]
+            for label in range(value.shape[1]):
+                total, most = total + value[place, label], max(most, value[place, label])
+            tallies.rows[place] = rows
+            result = frame.as_leaf = total - most + extra_errors(total, total - most, bound)
+            if split >= 0:
+                frame.n_shared, frame.known = _arrange(
+                    shape, split, cases, spare, branch, frame.start, frame.end
+                )
+            if split < 0 or frame.known <= 0:
+                result = result if split < 0 else np.inf  # some case has nowhere to go
+                depth -= 1
+                continue
+            frame.child_end, frame.state = frame.start + frame.n_shared, DIVIDING
+            frame.as_tree = frame.largest_weight = 0
+        elif frame.state == DIVIDING:  # a child has just returned
+            frame.as_tree += result
+            place = frame.child_end
+            for i in (
+                range(frame.child_end - 1, frame.child_start - 1, -1)
+                if frame.n_shared
+                else range(0, 0, -1)
+            ):
+                if np.isnan(X[row[i], splits.column[split]]):  # move it on to the next child
+                    place -= 1
+                    share[i] /= frame.share
+                    _swap(cases, i, place)
+        if frame.state == DIVIDING and frame.child_end < frame.end:
+            first, own = frame.child_end, 0.0
+            frame.child_start = first - frame.n_shared
+            while frame.child_end < frame.end and branch[frame.child_end] == branch[first]:
+                own += weight[frame.child_end] * share[frame.child_end]
+                frame.child_end += 1
+            frame.share = own / frame.known
+            for i in range(frame.child_start, first):
+                share[i] *= frame.share
+            child.node = first_child[split] + branch[first]
+            if branch[first] >= splits.n_branches[split]:
+                child.node, place = n_nodes, min(n_nodes, len(value) - 1)
+                tallies.parent[place] = node
+                tallies.category[place] = X[row[first], splits.column[split]]
+                n_nodes += 1
+            if own >= frame.largest_weight - SMALL:
+                frame.largest, frame.largest_weight = child.node, own
+            child.start, child.end = frame.child_start, frame.child_end
+            child.state, child.prunes = ENTERING, frame.prunes
+            depth += 1
+            continue
+        as_largest = result if frame.state == PRICING_LARGEST else np.inf
+        if frame.state == DIVIDING and frame.prunes and raises:
+            if frame.largest < len(source) and source[frame.largest] >= 0:  # else it is a leaf too
+                child.node, child.start, child.end = frame.largest, frame.start, frame.end
+                child.state, child.prunes, frame.state = ENTERING, False, PRICING_LARGEST
+                depth += 1
+                continue
+        result = frame.as_tree
+        if frame.prunes and frame.as_leaf <= min(frame.as_tree, as_largest) + MARGIN:
+            source[node], result = -1, frame.as_leaf
+        elif as_largest <= frame.as_tree + MARGIN:
+            source[node], frame.state = source[frame.largest], ENTERING
+            n_raised += 1
+            continue
+        depth -= 1
+    return n_nodes, n_raised
+
+
+@kernel
+def _swap(cases: Cases, i: int, j: int) -> None:
+    _, _, weight, row, share = cases
+    weight[i], weight[j] = weight[j], weight[i]
+    row[i], row[j] = row[j], row[i]
+    share[i], share[j] = share[j], share[i]
+
+
+@kernel
+def _arrange(
+    shape: Shape, split: int, cases: Cases, spare: Cases, branch: np.ndarray, start: int, end: int
+) -> tuple[int, float]:
+    """Group cases by `branch`: the shared first, and each new category last under a new number.
+
+    Return how many are shared, and the weight of the others, or 0 if one has nowhere to go.
+    """
+    column, n_branches, missing_branch, starts, keys, branches = shape.splits
+    X, _, weight, row, share = cases
+    _, _, old_weight, old_row, old_share = spare
+    new, low, high = n_branches[split], starts[split], starts[split + 1]
+    places, known = np.zeros(new + 3, np.int64), 0.0  # group g starts at places[g + 1]
+    groups = np.empty(end - start, np.int64)
+    for i in range(start, end):
+        x = X[row[i], column[split]]
+        group = branch_of(x, keys, branches, low, high, missing_branch[split])
+        if group == NO_BRANCH and not (x != x and shape.fractional):
+            if x != x or not shape.may_add_branches:
+                return 0, 0.0
+            group = new
+        known += weight[i] * share[i] * (group >= 0)
+        groups[i - start], old_weight[i], old_row[i], old_share[i] = (
+            group,
+            weight[i],
+            row[i],
+            share[i],
+        )
+        places[group + 2] += 1
+    places[0] = start
+    for group in range(1, len(places)):
+        places[group] += places[group - 1]
+    n_shared, first_new = places[1] - start, places[new + 1]
+    for i in range(start, end):
+        group = groups[i - start]
+        place = places[group + 1]
+        weight[place], row[place], share[place] = old_weight[i], old_row[i], old_share[i]
+        branch[place], places[group + 1] = group, place + 1
+    while first_new < end:
+        category, new = X[row[first_new], column[split]], new + 1
+        for i in range(first_new, end):
+            if X[row[i], column[split]] == category:
+                _swap(cases, i, first_new)
+                branch[first_new] = new
+                first_new += 1
+    return n_shared, known
