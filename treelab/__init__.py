@@ -43,6 +43,7 @@ _HOMES = {
     "information_gain": "by_hand",
     "kernel": "core.jit",
     "load_tree": "core.tree_file",
+    "one_table_at_a_time": "slow",
     "predict_table": "predictions",
     "plot_impurity": "by_hand",
 }
