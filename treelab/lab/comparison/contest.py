@@ -129,7 +129,7 @@ class Comparison:
 
 
 def compare(cells: Iterable[Cell], metric: str | None = None) -> Comparison:
-    """Compare learners by `metric`; by default, and in a task it does not suit, accuracy or RMSE."""
+    """Compare learners by `metric` where it suits the task, and else by accuracy or RMSE."""
     cells = list(cells)
     if not cells:
         raise TreelabError("There are no results to compare. Run a sweep first, with treelab -m.")

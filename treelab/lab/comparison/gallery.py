@@ -95,7 +95,8 @@ def _read_confusion(cell: Cell) -> dict[str, list] | None:
 def _place(tree: Tree, node: int) -> str:
     if node == 0:
         return "At the root"
-    steps, child = [], node
+    steps: list[str] = []
+    child = node
     while child and len(steps) < STEPS_TOLD:
         parent = tree.parents[child]
         labels = branch_labels(tree, parent, most=VALUES_LISTED)

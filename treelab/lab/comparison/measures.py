@@ -58,7 +58,7 @@ class Measure:
     def show(self, value: float) -> str:
         if math.isnan(value):
             return "-"
-        return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else format(value, self.digits)
+        return f"{value:.0f}" if 999 <= abs(value) < 1e9 else format(value, self.digits)
 
 
 # The first of each task is its default.
@@ -73,7 +73,7 @@ MEASURES = {
         Measure("rmse", "RMSE", False, "regression", is_relative=True, digits="#.4g"),
         Measure("mae", "MAE", False, "regression", is_relative=True, digits="#.4g"),
         Measure("r2", "R²", task="regression"),
-        Measure("leaves", "leaves", False, is_relative=True, digits=".4g"),
+        Measure("leaves", "leaves", False, is_relative=True, digits=".3g"),
         Measure("depth", "depth", False, digits=".3g"),
         Measure("fit_seconds", "seconds to fit", False, is_relative=True, digits=".2g"),
     )

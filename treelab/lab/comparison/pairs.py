@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -76,9 +77,9 @@ def _pairs(
     signs = np.sign(np.round(differences, significance.DIGITS))
     records = np.transpose([(signs == sign).sum(axis=1) for sign in (1, 0, -1)]).tolist()
     pairs = []
-    for i, (a, b) in enumerate(zip(*np.triu_indices(len(learners), 1), strict=True)):
+    for i, (a, b) in enumerate(combinations(learners, 2)):
         wins, ties, losses = records[i]
-        pair = Pair(learners[a], learners[b], wins, ties, losses, float(p[i]))
+        pair = Pair(a, b, wins, ties, losses, float(p[i]))
         pairs.append(pair if lead[i] >= 0 else pair.turned())
     return pairs
 

@@ -50,7 +50,7 @@ def _table(contest: Contest, width: int) -> str:
             if cell_len(table[1]) <= width:
                 legend = ", ± standard deviation" * spreads
                 legend += "; * marks the best" * any("*" in line for line in table)
-                return "\n".join([caption + legend, "", *table])
+                return "\n".join([_wrapped(caption + legend, width), "", *table])
     if not contest.spans_sets:
         return "\n".join([caption, "", *lines(body + foot, False, len(learners) > len(body))])
     order = sorted(
@@ -58,7 +58,7 @@ def _table(contest: Contest, width: int) -> str:
     )
     learners = [learners[i] for i in order]
     averages = [Row(row.name, [row.entries[i] for i in order]) for row in foot]
-    heading = f"{caption}; the report has each of the {len(body)} data sets"
+    heading = _wrapped(f"{caption}; the report has each of the {len(body)} data sets", width)
     return "\n".join([heading, "", *lines(averages, False, True)])
 
 

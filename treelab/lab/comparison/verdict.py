@@ -1,5 +1,6 @@
 """What the tests found, in plain words."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -156,11 +157,15 @@ def _sizes(contest: Contest) -> list[str]:
     leaves = {name: size for name, size in contest.averages(LEAVES).items() if size > 0}
     if contest.measure is LEAVES or not leaves:
         return []
-    small, large = min(leaves, key=leaves.__getitem__), max(leaves, key=leaves.__getitem__)
-    if leaves[large] < NOTABLE_SIZE_RATIO * leaves[small]:
+    fewest, most = min(leaves.values()), max(leaves.values())
+    if most < NOTABLE_SIZE_RATIO * fewest:
         return []
+    small, large = (
+        listed([name for name, size in leaves.items() if math.isclose(size, end)])
+        for end in (fewest, most)
+    )
     how = " (geometric means)" if contest.spans_sets else ""
     return [
-        f"{small} grew the smallest trees: {LEAVES.show(leaves[small])} leaves, against "
-        f"{LEAVES.show(leaves[large])} for {large}{how}."
+        f"{small} grew the smallest trees: {LEAVES.show(fewest)} leaves, against "
+        f"{LEAVES.show(most)} for {large}{how}."
     ]
