@@ -31,7 +31,7 @@ def gini(labels: Values = None, *, counts: Any = None) -> float:
 def conditional_entropy(
     column: Values = None, labels: Values = None, *, counts: Any = None, units: str = "bits"
 ) -> float:
-    """The entropy left in the labels once the column is known. `counts` has a row for each value."""
+    """The labels' entropy once the column is known. `counts` has a row for each value."""
     table = _counts(counts, column, labels)
     return _result(ENTROPY.loss(table.T).sum() / table.sum() * per_bit(units))
 

@@ -120,9 +120,9 @@ class Tree:
 
     def encode(self, X: Any) -> np.ndarray:
         """An array or frame as a matrix like `Dataset.X`, matched by name and by value."""
-        if self._is_numeric and type(X) is np.ndarray and X.dtype == np.float64:
-            if X.shape[1:] == (len(self.columns),) and X.flags.forc:
-                return X
+        is_matrix = self._is_numeric and type(X) is np.ndarray and X.dtype == np.float64
+        if is_matrix and X.shape[1:] == (len(self.columns),) and X.flags.forc:
+            return X
         return encode_like(X, self.columns, self.used_columns)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -171,7 +171,7 @@ class Tree:
         return self.rewired(np.where(at, -1, np.arange(self.n_nodes)))
 
     def rewired(self, source: np.ndarray) -> "Tree":
-        """The tree in which node i has the split and children of node `source[i]`, or none if -1."""
+        """The tree where node i has the split and children of node `source[i]`, or none if -1."""
         n_branches = np.append(self.splits.n_branches, 0)[source]
         firsts, levels = self.first_child[source], [np.zeros(1, np.int64)]
         while len(levels[-1]):

@@ -81,7 +81,7 @@ class _SplitReader:
 def _structure(
     nodes: list[dict[str, Any]], reader: _SplitReader
 ) -> tuple[Splits, np.ndarray, Rivals | None]:
-    """The splits, their scores and their rivals, if the nodes form a tree in breadth-first order."""
+    """The splits, scores and rivals, if the nodes form a tree in breadth-first order."""
     splits: list[Split | None] = [None] * len(nodes)
     scores, n_rivals = np.full(len(nodes), np.nan), np.zeros(len(nodes), np.int64)
     rivals: list[tuple[Split, float]] = []

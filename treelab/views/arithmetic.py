@@ -21,7 +21,7 @@ TERMS_WRITTEN = 12  # of one sum
 
 
 class Arithmetic:
-    """Tables and scores are the builder's. The steps between apply the criterion to those tables."""
+    """Tables and scores are the builder's. The steps between come from those tables."""
 
     def __init__(self, working: Working, units: str) -> None:
         self.tree, self.criterion, self.units = working.grown, working.criterion, units

@@ -1,14 +1,4 @@
-"""How numbers and dates are printed."""
-
-import math
-
-import numpy as np
-
-from treelab.core.dataset import Column
-
-NOISE_ULPS = 2  # how far binary rounding can move the midpoint of two short decimals
-SHORT_DIGITS = 12
-LATEST_DATE = 1e12  # seconds; microseconds beyond this would overflow
+"""How numbers are printed."""
 
 
 def number(value: float, digits: int = 17) -> str:
@@ -33,16 +23,3 @@ def percent(share: float) -> str:
 def counted(count: float, one: str, many: str = "") -> str:
     """A count and its noun: 1 row, 2 rows."""
     return f"{amount(count)} {one if count == 1 else many or one + 's'}"
-
-
-def threshold(column: Column, edge: float) -> str:
-    """An edge in full, but for binary noise: 5.45 for 5.449999999999999.
-
-    Any coarser rounding could put a training row on the wrong side.
-    """
-    if column.kind == "date" and abs(edge) < LATEST_DATE:
-        moment = np.datetime64(round(edge * 1e7) // 10, "us")
-        return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
-    short = number(edge, SHORT_DIGITS)
-    is_noise = abs(float(short) - edge) <= NOISE_ULPS * math.ulp(edge) < 1e-6
-    return short if is_noise else number(edge)

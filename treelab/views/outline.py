@@ -13,7 +13,7 @@ FEWEST_NODES = 4  # the root, two branches and a note of the rest
 
 
 class Outline:
-    """The top of a tree, opened where most rows go until `room` places are used.
+    """The top of a tree, opened where it is busiest and shallowest until `room` places are used.
 
     Each node takes a place, and so does the note on a node that shows only some of its branches.
     """
@@ -52,7 +52,7 @@ class Outline:
 
     @property
     def summary(self) -> str:
-        return f"Showing the busiest {self.shown.sum():,} of {self.tree.n_nodes:,} nodes."
+        return f"Showing the top {self.shown.sum():,} of {self.tree.n_nodes:,} nodes."
 
     def _open_heaviest(self, room: int) -> None:
         tree, widest = self.tree, max(room // 2, FEWEST_NODES - 1)
@@ -68,7 +68,7 @@ class Outline:
             room -= len(children)
             self.shown[children] = True
             for child in children[~tree.is_leaf[children]]:
-                heappush(closed, (-tree.weight[child], child))
+                heappush(closed, (-tree.weight[child] / tree.depths[child], child))
 
 
 def leaves_under(tree: Tree) -> list[int]:

@@ -25,8 +25,9 @@ from treelab.views.wording import (
 
 DEFAULT_NODES = 63
 MOST_NODES = 5000  # layout time grows faster than the tree
-WIDEST_UPRIGHT = 14  # a picture with more ends than this grows from left to right
-CLASSES_IN_KEY = 16
+WIDEST_UPRIGHT = 14  # ends of a picture; with more it may grow from left to right
+ENDS_A_LEVEL = 3  # that take the width of one level of such a picture
+CLASSES_IN_KEY, KEY_WIDTH, HEADING_LENGTH = 26, 9, 90
 PNG_DPI, PNG_INCHES = 144, 60
 BAR_WIDTH, LINE_LENGTH, MOST_LINES = 88, 26, 4
 INK, GREY, LINE = "#1f2933", "#616e7c", "#b8c1cc"
@@ -50,7 +51,8 @@ def as_dot(tree: Tree, max_nodes: int | None = None) -> str:
     """The picture's source, in Graphviz's language."""
     outline = Outline(tree, max_nodes)
     nodes = list(outline.walk())
-    is_wide = sum(not outline.children(node) for node in nodes) > WIDEST_UPRIGHT
+    n_ends = sum(not outline.children(node) for node in nodes)
+    is_wide = n_ends > max(WIDEST_UPRIGHT, ENDS_A_LEVEL * (tree.depths[nodes].max() + 1))
     shape = "rankdir=LR, nodesep=0.12" if is_wide else "nodesep=0.22"
     lines = [
         "digraph tree {",
@@ -96,18 +98,19 @@ def _muted_stderr() -> Iterator[None]:
 def _heading(outline: Outline) -> str:
     """The target's name, a key to the colours, and what was left out."""
     tree = outline.tree
-    cells = [f"<TD><B>{_text(printable(tree.target.name))}</B>  </TD>"]
+    key = [f"<B>{_text(printable(tree.target.name), HEADING_LENGTH)}</B>"]
     if tree.target.is_categorical:
         heaviest = np.argsort(-tree.value[0], stable=True)
         for k in sorted(heaviest[:CLASSES_IN_KEY]):
-            swatch = f"<TABLE {TABLE}><TR>{_block(class_colour(k), 10, 10)}</TR></TABLE>"
-            name = _text(printable(tree.target.categories[k]))
-            cells.append(f'<TD>{swatch}</TD><TD ALIGN="LEFT">{name}  </TD>')
+            name = _text(printable(tree.target.categories[k]), HEADING_LENGTH)
+            key.append(f'<FONT COLOR="{class_colour(k)}">■</FONT> {name}')
         if rest := len(heaviest[CLASSES_IN_KEY:]):
-            cells.append(f"<TD>+{rest} more</TD>")
-    rows = [f'<TABLE {TABLE} CELLPADDING="2"><TR>{"".join(cells)}</TR></TABLE>']
+            key.append(f"+{rest} more")
+    rows = ["    ".join(key[i : i + KEY_WIDTH]) for i in range(0, len(key), KEY_WIDTH)]
     if not outline.is_whole:
-        rows.append(_small(f"{outline.summary} For all of them, export the tree as html.", 90))
+        rows.append(
+            _small(f"{outline.summary} For all of them, export the tree as html.", HEADING_LENGTH)
+        )
     return _stack([*rows, " "])
 
 

@@ -43,7 +43,8 @@ def as_trace(
         raise TreelabError("This tree kept no working. Fit it with trace=True.")
     working, grown = tree.working, tree.working.grown
     arithmetic, outline = Arithmetic(working, units), Outline(grown, max_nodes)
-    paragraphs, paths, fates = [_opening(tree, arithmetic)], {0: ["all rows"]}, _fates(tree, grown)
+    paragraphs, fates = [_opening(tree, arithmetic)], _fates(tree, grown)
+    paths: dict[int, list[str]] = {0: []}
     for node in outline.walk():
         path = paths.pop(node)
         lines = [] if working.stop(node) == "pure" else arithmetic.node(node)
@@ -52,15 +53,12 @@ def as_trace(
             lines.append(fates[node])
         if note := outline.left_out(node):
             lines.append(f"Not shown: {note}.")
-        heading = f"Node {node}: {' and '.join(path)}  [{contents(grown, node)}]"
+        way = " and ".join(["..."] * (grown.depths[node].item() > len(path)) + path) or "all rows"
+        heading = f"Node {node}: {way}  [{contents(grown, node)}]"
         paragraphs.append("\n  ".join([heading, *lines]))
-        before = (
-            [] if not node else path if len(path) < PATH_STEPS else ["...", *path[1 - PATH_STEPS :]]
-        )
         labels = branch_labels(grown, node, most=VALUES_LISTED)
-        paths |= {
-            c: [*before, label] for c, label in zip(grown.children(node), labels, strict=True)
-        }
+        for child, label in zip(grown.children(node), labels, strict=True):
+            paths[child] = [*path, label][-PATH_STEPS:]
     if not outline.is_whole:
         paragraphs.append(f"{outline.summary} For all of them: tree.to_trace(max_nodes=None).")
     return "\n\n".join(paragraphs)

@@ -10,7 +10,8 @@ import numpy as np
 from treelab.core.dataset import Category, Column
 from treelab.core.splits import Split
 from treelab.core.tree import Tree
-from treelab.views.numbers import amount, counted, number, threshold
+from treelab.views.numbers import amount, counted, number
+from treelab.views.thresholds import threshold, without_noise
 
 CLASSES_LISTED = 6
 VALUES_LISTED = 6  # of a group of categories, where a view abridges
@@ -78,7 +79,8 @@ def conditions(tree: Tree, split: Split | None) -> list[Condition]:
             Condition(column, None, None, group, bool(group), branch == missing)
             for branch, group in enumerate(split.groups)
         ]
-    edges = (None, *split.edges, None, None)
+    are_midpoints = tree.learner.get("branching") != "c45"  # its edges are training values
+    edges = (None, *(map(without_noise, split.edges) if are_midpoints else split.edges), None, None)
     return [
         Condition(column, edges[i], edges[i + 1], None, i <= len(split.edges), i == missing)
         for i in range(split.n_branches)
