@@ -42,6 +42,7 @@ _HOMES = {
     "hookimpl": "hookspecs",
     "information_gain": "by_hand",
     "kernel": "core.jit",
+    "load_results": "lab.history",
     "load_tree": "core.tree_file",
     "one_table_at_a_time": "slow",
     "predict_table": "predictions",
