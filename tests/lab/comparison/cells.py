@@ -1,6 +1,7 @@
 """Cells for tests: made from given scores, or grown for real."""
 
 import json
+from collections import Counter
 
 import numpy as np
 
@@ -57,8 +58,7 @@ def grown(folder, dataset, data, learner, scores=(0.7, 0.8), **choices):
     path = folder / str(len(list(folder.iterdir()))) / "tree.json"
     path.parent.mkdir()
     tree.save(path)
-    counts = np.zeros((len(dataset.classes),) * 2, int)
-    np.add.at(counts, (dataset.y, tree.outcomes_for(dataset.X)), 1)
-    confusion = {"classes": dataset.classes, "counts": counts.tolist()}
-    path.with_name("metrics.json").write_text(json.dumps({"confusion": confusion}))
+    predicted = tree.label(tree.outcomes_for(dataset.X))
+    confusion = {name: Counter(predicted[dataset.y == k]) for k, name in enumerate(dataset.classes)}
+    path.with_name("confusion.json").write_text(json.dumps(confusion))
     return cell(data, learner, scores, leaves=tree.n_leaves, tree_path=path)

@@ -73,6 +73,20 @@ def test_a_score_that_single_folds_lack_gives_no_test(told):
     assert "too small to give AUC" in told(cells, "auc")
 
 
+def test_folds_that_lack_a_score_are_passed_over():
+    def p(gaps):
+        scores = [[*NOISE[0], *gaps], [*NOISE[1], *gaps]]
+        cells = [cell("d", x, row, metrics={}) for x, row in zip("ab", scores, strict=True)]
+        return compare(cells).contests[0].pairs_on["d"][0].p
+
+    assert p([math.nan]) == pytest.approx(p([]))
+
+
+def test_leave_one_out_errors_are_not_tested_as_if_they_were_rmse(told):
+    cells = [cell("d", "a", 1 + NOISE[0], "rmse", 10), cell("d", "b", 2 + NOISE[1], "rmse", 10)]
+    assert "too small to give RMSE" in told(cells)
+
+
 def test_one_learner_is_tabled_but_not_compared(told):
     text = told(table(RISING[:, :1]))
     assert "only one learner" in text

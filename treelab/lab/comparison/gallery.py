@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from treelab.core.tree import Tree
@@ -78,18 +79,20 @@ def confusions(contest: Contest, data: str, budget: Budget) -> list[Confusion]:
     found: dict[str, Confusion] = {}
     for cell in contest.cells_on(data):
         if matrix := _read_confusion(cell):
-            counts = matrix["counts"] if len(matrix["classes"]) <= budget.classes else []
-            shown = Confusion([], matrix["classes"], counts)
-            found.setdefault(repr(shown), shown).learners.append(cell.learner)
+            classes = list(dict.fromkeys(chain(matrix, *matrix.values())))
+            rows = matrix.values() if len(classes) <= budget.classes else []
+            shown = Confusion([], classes, [[row.get(k, 0) for k in classes] for row in rows])
+            key = repr(shown) if rows else "too large"
+            found.setdefault(key, shown).learners.append(cell.learner)
     return list(found.values())
 
 
-def _read_confusion(cell: Cell) -> dict[str, list] | None:
+def _read_confusion(cell: Cell) -> dict[str, dict[str, float]]:
+    """Test weight by true class, then by predicted class; empty if the run saved none."""
     if cell.status == "done" and cell.tree_path:
         with suppress(OSError, ValueError):
-            metrics = json.loads(cell.tree_path.with_name("metrics.json").read_bytes())
-            return metrics.get("confusion")
-    return None
+            return json.loads(cell.tree_path.with_name("confusion.json").read_bytes())
+    return {}
 
 
 def _place(tree: Tree, node: int) -> str:

@@ -16,6 +16,7 @@ class Measure:
     task: str | None = None  # None: it describes the tree, in any task
     # Whether each data set has its own scale, so that only ratios carry from one to another.
     is_relative: bool = False
+    is_pooled: bool = False  # under leave-one-out, whether only all the rows together give it
     digits: str = ".3f"
 
     @property
@@ -36,16 +37,20 @@ class Measure:
             return math.nan
         score = cell.metrics.get(self.name)
         if score is None:
-            folds = self.in_folds(cell)
+            folds = _defined(self.in_folds(cell))
             score = folds.mean() if len(folds) else math.nan
         return float(score) if math.isfinite(score) else math.nan
 
     def in_folds(self, cell: Cell) -> np.ndarray:
-        return np.array(cell.folds.get(self.name, ()), dtype=np.float64)
+        """The score in each fold; NaN where the fold is too small to give one."""
+        folds = np.array(cell.folds.get(self.name, ()), dtype=np.float64)
+        if self.is_pooled and set(cell.folds.get("test_rows", ())) == {1}:
+            folds[:] = math.nan
+        return folds
 
     def spread(self, cell: Cell) -> float:
         """The standard deviation of a held-out score over the folds, or NaN."""
-        folds = self.in_folds(cell)
+        folds = _defined(self.in_folds(cell))
         return float(folds.std(ddof=1)) if self.task and len(folds) > 1 else math.nan
 
     def average(self, scores: np.ndarray) -> np.ndarray:
@@ -66,11 +71,13 @@ MEASURES = {
     measure.name: measure
     for measure in (
         Measure("accuracy", "accuracy", task="classification"),
-        Measure("balanced_accuracy", "balanced accuracy", task="classification"),
-        Measure("macro_f1", "macro F1", task="classification"),
+        Measure("balanced_accuracy", "balanced accuracy", task="classification", is_pooled=True),
+        Measure("macro_f1", "macro F1", task="classification", is_pooled=True),
         Measure("auc", "AUC", task="classification"),
         Measure("log_loss", "log loss", False, "classification"),
-        Measure("rmse", "RMSE", False, "regression", is_relative=True, digits="#.4g"),
+        Measure(
+            "rmse", "RMSE", False, "regression", is_relative=True, is_pooled=True, digits="#.4g"
+        ),
         Measure("mae", "MAE", False, "regression", is_relative=True, digits="#.4g"),
         Measure("r2", "R²", task="regression"),
         Measure("leaves", "leaves", False, is_relative=True, digits=".3g"),
@@ -83,3 +90,7 @@ LEAVES = MEASURES["leaves"]
 
 def measures_for(task: str) -> list[Measure]:
     return [measure for measure in MEASURES.values() if measure.task in (task, None)]
+
+
+def _defined(scores: np.ndarray) -> np.ndarray:
+    return scores[np.isfinite(scores)]

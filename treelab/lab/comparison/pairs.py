@@ -50,10 +50,10 @@ def across_folds(cells: Sequence[Cell], measure: Measure) -> list[Pair]:
     """Corrected t-tests between the cells of one data set that have the same folds."""
     sharing = defaultdict(list)
     for cell in cells:
-        folds = measure.in_folds(cell)
+        defined = np.isfinite(measure.in_folds(cell))
         has_sizes = cell.folds.keys() >= {"train_rows", "test_rows"}
-        if cell.status == "done" and has_sizes and len(folds) > 1 and np.isfinite(folds).all():
-            sharing[cell.folds_id, len(folds)].append(cell)
+        if cell.status == "done" and has_sizes and defined.sum() > 1:
+            sharing[cell.folds_id, defined.tobytes()].append(cell)
     return _corrected([pair for group in sharing.values() for pair in _t_tests(group, measure)])
 
 
@@ -62,6 +62,7 @@ def _t_tests(cells: Sequence[Cell], measure: Measure) -> list[Pair]:
         return []
     first, second = np.triu_indices(len(cells), 1)
     scores = measure.sign * np.array([measure.in_folds(cell) for cell in cells])
+    scores = scores[:, np.isfinite(scores[0])]
     differences = (scores[first] - scores[second]) / (np.abs(scores).max() or 1)
     differences[np.round(differences, significance.DIGITS) == 0] = 0
     sizes = cells[0].folds

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from treelab import __version__
+from treelab.core.tree_file import write_atomically
 from treelab.lab.comparison import charts, gallery, phrases
 from treelab.lab.comparison.caveats import caveats, general_caveats
 from treelab.lab.comparison.contest import Comparison, Contest
@@ -43,7 +44,7 @@ def write_report(comparison: Comparison, folder: Path | str) -> Path:
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        (folder / name).write_bytes(text.encode(errors="backslashreplace"))
+        write_atomically(folder / name, text.encode(errors="backslashreplace"))
     return folder / "report.html"
 
 
