@@ -1,0 +1,123 @@
+"""From KEY=VALUE as people type it to overrides in Hydra's grammar."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob, Override, Quote, QuotedString
+from hydra.errors import HydraException
+
+from treelab.core.errors import TreelabError
+from treelab.lab.settings import escaped
+
+# Values that are names or paths, and so are taken as typed.
+TEXT_KEYS = {
+    *("data", "data.source", "data.target", "data.weight", "data.sheet", "data.encoding"),
+    *("data.manifest", "cv.column", "cv.test_file", "experiment", "repeat"),
+    *("tracking", "tracking.uri", "tracking.experiment"),
+}
+LIST_KEYS = {"plugins", "data.categorical", "data.ignore", "data.keep", "data.columns"}
+FOLDER_KEYS = {"hydra.run.dir", "hydra.sweep.dir"}
+_ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]*?))\s*,""", re.DOTALL)
+
+
+def split(arguments: list[str]) -> dict[str, str]:
+    """Each key, without Hydra's + marks, and the text of its value."""
+    for argument in arguments:
+        if "=" not in argument:
+            raise TreelabError(
+                f"Expected KEY=VALUE, not {argument!r}. A file goes in as data=FILE, and a "
+                "pattern needs quotes: data='sets/*.csv'. See treelab --help."
+            )
+    return {key.lstrip("+"): text for key, _, text in (each.partition("=") for each in arguments)}
+
+
+def is_glob(text: str) -> bool:
+    return text.startswith("glob(")
+
+
+def values(key: str, text: str, sweeping: bool, options: Callable[[str], list[str]]) -> list[Any]:
+    """The value of a key; or its values, if it is swept."""
+    if is_glob(text):
+        return _matching(key, text, options(key))
+    if key in FOLDER_KEYS:
+        return [_items(text)[0] if text.startswith(("'", '"')) else os.path.expanduser(text)]
+    if key in LIST_KEYS:
+        return _lists(text, sweeping)
+    if key in TEXT_KEYS and not text.startswith("choice("):
+        return _texts(text, sweeping or key == "data")
+    if text.startswith("{") and key == "tree.class_weight":
+        return [_weights(each) for each in re.split(r"(?<=\}),(?=\{)", text)]
+    override = _parse(text)
+    if override is None:
+        return _items(text) if sweeping else [text]
+    if not override.is_sweep_override():
+        return [override.value()]
+    if not override.is_discrete_sweep():
+        raise TreelabError(f"{key}={text} has no end of values. List them, or use range().")
+    return list(override.sweep_iterator(Override._convert_value))
+
+
+def written(value: Any, literal: bool = True) -> str:
+    """A value in Hydra's grammar. Unless it is `literal`, ${...} in it is interpolated."""
+    if isinstance(value, str):
+        return QuotedString(escaped(value) if literal else value, Quote.single).with_quotes()
+    if isinstance(value, list):
+        return f"[{','.join(written(each, literal) for each in value)}]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{k}:{written(v, literal)}" for k, v in value.items()) + "}"
+    return "null" if value is None else str(value)
+
+
+def _parse(text: str) -> Override | None:
+    with suppress(HydraException):
+        return OverridesParser.create().parse_override(f"key={text}")
+    return None
+
+
+def _items(text: str) -> list[str]:
+    """Split at the commas that are outside quotes."""
+    return ["".join(groups) for groups in _ITEM.findall(f"{text},")] if text.strip() else []
+
+
+def _texts(text: str, splits: bool) -> list[str | None]:
+    if text in ("", "null"):
+        return [None]
+    is_quoted = text[0] == text[-1] and text[0] in "'\""
+    if not (splits or is_quoted) or os.path.exists(os.path.expanduser(text)):
+        return [text]
+    pieces, found = _items(text), list[str | None]()
+    while pieces:  # a comma may be part of a path
+        ends = (n for n in range(len(pieces), 1, -1) if os.path.exists(",".join(pieces[:n])))
+        end = next(ends, 1)
+        found.append(None if pieces[0] == "null" else ",".join(pieces[:end]))
+        del pieces[:end]
+    return found
+
+
+def _lists(text: str, sweeping: bool) -> list[Any]:
+    if text == "null":
+        return [None]
+    if text.startswith("[") and text.endswith("]"):
+        return [_items(each) for each in re.split(r"\],\[", text[1:-1])]
+    return [[each] for each in _items(text)] if sweeping else [_items(text)]
+
+
+def _weights(text: str) -> dict[str, float]:
+    pairs = (item.rpartition(":") for item in text.strip("{}").split(","))
+    try:
+        return {name.strip().strip("'\""): float(weight) for name, _, weight in pairs}
+    except ValueError:
+        raise TreelabError(f"Write class weights as {{yes:5,no:1}}, not {text}.") from None
+
+
+def _matching(key: str, text: str, options: list[str]) -> list[str]:
+    override = _parse(text)
+    glob = override and override._value
+    found = glob.filter(options) if isinstance(glob, Glob) else []
+    if not found:
+        raise TreelabError(f"{key}={text} matches nothing. Options: {', '.join(options) or '-'}.")
+    return found

@@ -1,0 +1,30 @@
+"""`treelab compare`: the table, verdict and report again, from MLflow alone."""
+
+import argparse
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from treelab.cli.sweep import show_comparison
+from treelab.cli.terminal import say
+from treelab.lab.history import read_results
+
+
+def main(argv: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "treelab compare", description="Rebuild the latest sweep's report from MLflow."
+    )
+    parser.add_argument("experiment", nargs="?", help="an MLflow experiment (default: any)")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--sweep", metavar="RUN_ID", help="an earlier sweep")
+    which.add_argument("--pooled", action="store_true", help="all runs, from sweeps or not")
+    parser.add_argument("--metric", help="what to compare by (default: accuracy, or rmse)")
+    parser.add_argument("--uri", help="the store (default: MLFLOW_TRACKING_URI, or ./mlflow.db)")
+    parser.add_argument("--output", type=Path, metavar="FOLDER", help="where to write the report")
+    args = parser.parse_args(argv)
+
+    folder = args.output or Path(f"outputs/{datetime.now():%Y-%m-%d/%H-%M-%S.%f}")
+    with tempfile.TemporaryDirectory() as trees:
+        results = read_results(Path(trees), args.experiment, args.uri, args.sweep, args.pooled)
+        say(results.description)
+        show_comparison(results.cells, args.metric, folder)

@@ -1,0 +1,98 @@
+"""One run, shown as it goes. MLflow is loaded only when the result is on the screen."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from traceback import extract_tb
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.utils import JobStatus, run_job
+from omegaconf import DictConfig
+
+from treelab.cli import wording
+from treelab.cli.composer import Composer, short_errors
+from treelab.cli.terminal import compilation_notice, progress_bar, say, warn
+from treelab.core.errors import NotApplicable, TreelabError
+from treelab.lab import sources
+from treelab.lab.choices import options_of, refuse_ill_matched
+from treelab.lab.plan import default_label
+from treelab.lab.records import Record
+from treelab.lab.run import Run, explain
+from treelab.lab.settings import Settings
+from treelab.lab.tracking import Store, store_uri
+from treelab.views.text import as_text
+
+LINES_SHOWN = 80
+
+
+def run_once(composer: Composer, config: DictConfig, settings: Settings) -> Record:
+    if settings.resume:
+        raise TreelabError("resume=true continues a sweep. Add -m.")
+    refuse_ill_matched(settings)
+    uri = store_uri(settings.tracking.uri)
+    run = _prepare(settings)  # before Hydra makes a folder, so that bad input leaves none
+
+    def job(_: DictConfig) -> Record:
+        folder = Path(HydraConfig.get().runtime.output_dir)
+        with compilation_notice():
+            _grow_and_show(run)
+        record = run.save(folder, run.loaded.name, default_label(settings))
+        say(f"\nSaved in {wording.place(folder)}")
+        if settings.tracking.enabled:
+            _track(record, folder, uri, settings)
+        return record
+
+    with short_errors():
+        context = composer.context(config)
+        context.callbacks.on_run_start(config=config, config_name=composer.config_name)
+        result = run_job(job, config, "hydra.run.dir", None, context)
+        context.callbacks.on_run_end(
+            config=config, config_name=composer.config_name, job_return=result
+        )
+    if result.status == JobStatus.FAILED:
+        error = result._return_value
+        if any(frame.filename in settings.plugins for frame in extract_tb(error.__traceback__)):
+            raise TreelabError(f"A plugin failed. {explain(error)}") from error
+        raise error
+    return result.return_value
+
+
+def _prepare(settings: Settings) -> Run:
+    """Whole numbers can be classes or amounts. If the task is open, the criterion settles it."""
+    try:
+        return Run(settings)
+    except NotApplicable:
+        criterion = options_of(settings).get("criterion")
+        if settings.task is None and criterion:
+            target = sources.load(settings).dataset
+            if target.task != criterion.task and not (target.y % 1).any():
+                with suppress(TreelabError):
+                    return Run(replace(settings, task=criterion.task))
+        raise
+
+
+def _grow_and_show(run: Run) -> None:
+    settings = run.settings
+    say("\n".join(run.loaded.notes))
+    if settings.data.manifest not in (None, "none"):
+        say(f"Described by {wording.place(Path(str(settings.data.manifest)))}")
+    with progress_bar("Growing") as advance:
+        run.grow(advance)
+    if settings.trace:
+        from treelab.views.trace import as_trace
+
+        say(f"\n{as_trace(run.tree, units=settings.units)}")
+    say(f"\n{wording.heading(run.tree)}\n\n{as_text(run.tree, max_lines=LINES_SHOWN).rstrip()}")
+    with progress_bar("Validating") as advance:
+        run.test(advance)
+    say(f"\n{wording.scores(run.evaluation, run.folds.description)}")
+
+
+def _track(record: Record, folder: Path, uri: str, settings: Settings) -> None:
+    try:
+        store = Store.open(uri, settings.tracking.experiment)
+        run_id = store.log(record, folder, {}, settings.tracking.model)
+    except TreelabError as error:
+        warn(f"Warning: the run is saved, but tracking failed. {error}")
+    else:
+        say(wording.tracked(store, run_id))

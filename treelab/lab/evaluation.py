@@ -1,0 +1,135 @@
+"""Testing a learner on its folds."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from treelab.core.dataset import Dataset
+from treelab.core.tree import Tree
+from treelab.lab.folds import Folds, TestRows, rows_of
+from treelab.lab.metrics import CLASSIFICATION, REGRESSION, score_classes, score_numbers
+from treelab.learner import Learner
+
+BATCH_CELLS = 4_000_000  # folds grow together up to this much data
+UNSEEN_CLASS = "(not in training)"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    metrics: dict[str, float]
+    folds: dict[str, list[float]]
+    confusion: dict[str, dict[str, float]]  # actual class -> predicted class -> test weight
+
+
+class Trial(NamedTuple):
+    tree: Tree
+    seconds: float
+    train_rows: int
+    test: TestRows
+
+
+def evaluate(
+    learner: Learner,
+    dataset: Dataset,
+    folds: Folds,
+    tree: Tree,
+    seconds: float,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Evaluation:
+    """Score `tree`, grown from all rows in `seconds`, and the learner's tree for each fold."""
+    trials = _trials(learner, dataset, folds.tests)
+    if folds.outside:
+        trials = iter([Trial(tree, seconds, len(dataset), folds.outside)])
+    is_single_rows = all(len(test) == 1 for test in folds.tests)
+    results, pooled = [], []
+    confusion: Counter[int] = Counter()
+    for grown, took, train_rows, (X, y, weights) in trials:
+        estimates = grown.estimates_for(X)
+        predicted = grown.decide(estimates)
+        sizes = {"leaves": grown.n_leaves, "depth": grown.depth, "fit_seconds": took}
+        rows = {"train_rows": train_rows, "test_rows": len(y)}
+        results.append(_score(dataset, y, predicted, estimates, weights) | sizes | rows)
+        if dataset.classes:
+            pairs, slots = np.unique(
+                y.astype(np.int64) * len(dataset.classes) + predicted, return_inverse=True
+            )
+            totals = np.bincount(slots, weights).tolist()
+            confusion.update(dict(zip(pairs.tolist(), totals, strict=True)))
+        if is_single_rows:
+            pooled.append((y, predicted, estimates, weights))
+        progress(len(results) / max(len(folds.tests), 1))
+
+    by_fold = {name: [each[name] for each in results] for name in (results[0] if results else ())}
+    metrics = _describe(tree, dataset, folds) | _summarise(by_fold)
+    # The folds give the fairer time: a process's first fit also loads the kernels.
+    metrics["fit_seconds"] = float(np.median(by_fold.get("fit_seconds", seconds)))
+    if pooled:  # most scores mean nothing on one row, so score all the rows together
+        metrics |= _score(dataset, *map(np.concatenate, zip(*pooled, strict=True)))
+    defined = {name: value for name, value in metrics.items() if np.isfinite(value)}
+    return Evaluation(defined, by_fold, _named(confusion, dataset))
+
+
+def _trials(learner: Learner, dataset: Dataset, tests: list[np.ndarray]) -> Iterator[Trial]:
+    """Folds grow in batches, which is faster, so each is given its batch's mean time."""
+    step, rows = max(BATCH_CELLS // dataset.X.size, 1), np.arange(len(dataset))
+    for start in range(0, len(tests), step):
+        batch = tests[start : start + step]
+        samples = [np.delete(rows, test) for test in batch]
+        began = time.perf_counter()
+        trees = list(learner.fit_many(dataset, samples))
+        seconds = (time.perf_counter() - began) / len(batch)
+        for tree, test in zip(trees, batch, strict=True):
+            yield Trial(tree, seconds, len(rows) - len(test), rows_of(dataset, test))
+
+
+def _score(
+    dataset: Dataset, y: np.ndarray, predicted: np.ndarray, shares: np.ndarray, weights: np.ndarray
+) -> dict[str, float]:
+    if dataset.task == "regression":
+        return score_numbers(y, predicted, weights)
+    return score_classes(y, predicted, shares, weights)
+
+
+def _describe(tree: Tree, dataset: Dataset, folds: Folds) -> dict[str, float]:
+    """Sizes, the score on the training rows, and that of a guess which ignores every column."""
+    X, y, weights = training = rows_of(dataset, slice(None))
+    tested = folds.outside or training
+    predicted = tree.outcomes_for(X)
+    if dataset.task == "regression":
+        scores = {f"train_{k}": v for k, v in score_numbers(y, predicted, weights).items()}
+        mean = np.average(y, weights=weights)
+        scores["baseline_rmse"] = score_numbers(tested.y, mean, tested.weights)["rmse"]
+    else:
+        majority = np.bincount(y, weights).argmax()
+        scores = {
+            "train_accuracy": float(np.average(predicted == y, weights=weights)),
+            "baseline_accuracy": float(np.average(tested.y == majority, weights=tested.weights)),
+        }
+    sizes = {"rows": len(y), "features": X.shape[1], "leaves": tree.n_leaves, "depth": tree.depth}
+    return {**sizes, **scores}
+
+
+def _summarise(by_fold: dict[str, list[float]]) -> dict[str, float]:
+    """Each score's mean and standard deviation, over the folds in which it is defined."""
+    summary = {}
+    for name in (*CLASSIFICATION, *REGRESSION):
+        values = np.array(by_fold.get(name, []))
+        values = values[~np.isnan(values)]
+        if len(values):
+            summary[name] = float(values.mean())
+        if len(values) > 1:
+            summary[f"{name}_sd"] = float(values.std(ddof=1))
+    return summary
+
+
+def _named(confusion: Counter[int], dataset: Dataset) -> dict[str, dict[str, float]]:
+    names = [*map(str, dataset.classes), UNSEEN_CLASS]
+    named: dict[str, dict[str, float]] = {}
+    for pair, weight in sorted(confusion.items()):
+        actual, predicted = divmod(pair, len(dataset.classes))
+        named.setdefault(names[actual], {})[names[predicted]] = weight
+    return named
