@@ -44,6 +44,7 @@ _HOMES = {
     "kernel": "core.jit",
     "load_results": "lab.history",
     "load_tree": "core.tree_file",
+    "read_table": "data",
     "one_table_at_a_time": "slow",
     "predict_table": "predictions",
     "plot_impurity": "by_hand",

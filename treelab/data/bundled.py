@@ -50,6 +50,11 @@ class BundledTable(Table):
         levels, codes = np.unique(array, return_inverse=True)
         return categorical_field(name, levels.tolist(), codes)
 
+    def read_as(self, name: str, trained: Column) -> np.ndarray:
+        from treelab.core.encoding import encode_like
+
+        return encode_like(self.arrays[name][:, None], [trained], np.arange(1))[:, 0]
+
     def text(self, name: str) -> np.ndarray:
         return self.arrays[name].astype(str)
 

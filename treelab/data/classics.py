@@ -93,7 +93,7 @@ def tic_tac_toe() -> Rows:
     """Every board on which a game can end when x moves first; positive if x has won."""
     lines = [slice(i, i + 3) for i in (0, 3, 6)] + [slice(i, 9, 3) for i in range(3)]
     lines += [slice(0, 9, 4), slice(2, 7, 2)]
-    boards, ended = {"b" * 9}, {}
+    boards, ended = {"b" * 9}, dict[str, str]()
     for player in "xoxoxoxox":
         boards = {b[:i] + player + b[i + 1 :] for b in boards for i in range(9) if b[i] == "b"}
         won = {board for board in boards if any(board[line] == player * 3 for line in lines)}

@@ -10,7 +10,9 @@ FEWEST_ROWS = 10  # in a smaller table, text may differ in every row by chance
 # Records get entered twice, so in a large table nearly every row is enough.
 LARGE_TABLE, NEARLY_ALL = 100, 0.98
 
-_ID = re.compile(r"(^|[\W_])(?i:id|uid)$|[a-z](Id|ID)$|^(?i:id)[\W_]|编号$|^Unnamed: \d+$")
+_ID = re.compile(
+    r"(^|[\W_])(?i:id|uid)$|[a-z](Id|ID)$|^(?i:id)[\W_]|编号$|^Unnamed: \d+$|^__index_level_"
+)
 _COUNTER = re.compile(
     r"(#|№|no|nr|num|number|index|idx|obs|case|record|serial|序号|行号"
     r"|(row|line|serial|record|case|sr?|sl)[\W_]*(no|nr|num|number|index|id|names?)|row)\.?",

@@ -11,11 +11,12 @@ import numpy as np
 from treelab.core.dataset import Column, Dataset, Task
 from treelab.core.errors import TreelabError
 from treelab.data.identifiers import why_identifier
-from treelab.data.sources import Layout, Source, open_table
+from treelab.data.layout import Layout
+from treelab.data.limits import MAX_LEVELS
+from treelab.data.sources import Source, open_table
 from treelab.data.table import Table, counted, listed, quoted
 from treelab.data.target import read_target
 
-MAX_LEVELS = 1_000_000
 Names = str | int | Sequence[str | int] | None  # columns, by name or zero-based position
 
 
@@ -47,6 +48,8 @@ def load_dataset(
 ) -> Loaded:
     """Read a bundled set, a file or `openml:ID`. docs/data.md describes the options."""
     table = open_table(source, Layout(columns, header, sheet, encoding))
+    if not len(table):
+        raise TreelabError(f"{table.source} has a header, but no rows of data.")
     as_category = set(find_all(table, categorical, "data.categorical"))
     ignored = find_all(table, ignore, "data.ignore")
     set_aside = find_all(table, aside, "the columns set aside")
@@ -74,7 +77,7 @@ def load_dataset(
         dataset,
         name,
         [f"Read {shape} from {table.source}: {_summary(dataset)}.", *notes],
-        {name: table.text(name) for name in set_aside},
+        {name: np.char.strip(np.asarray(table.text(name)).astype(str)) for name in set_aside},
         table.row_numbers,
     )
 

@@ -1,9 +1,11 @@
 """What every source of data offers: named columns, each read on demand."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -38,8 +40,12 @@ class Table(ABC):
         """Decide the column's kind, and encode it."""
 
     @abstractmethod
-    def text(self, name: str) -> np.ndarray:
-        """The column's cells as text."""
+    def read_as(self, name: str, trained: Column) -> np.ndarray:
+        """Encode the column as `trained` was. An unseen category is -1."""
+
+    @abstractmethod
+    def text(self, name: str) -> Any:
+        """The column's cells as text, in a NumPy or Arrow array."""
 
     @abstractmethod
     def take(self, rows: np.ndarray) -> Self:
@@ -49,13 +55,34 @@ class Table(ABC):
         """Where a user will find this row."""
         return f"{self.source}, row {self.row_numbers[row] + 1}"
 
+    def match(self, wanted: str) -> str | None:
+        """The column with this name, or else the only one that differs just in case or spaces."""
+        alike = self._names_by_key.get(name_key(wanted), [])
+        return alike[0] if len(alike) == 1 else tidy(wanted) if tidy(wanted) in alike else None
+
+    @cached_property
+    def _names_by_key(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in self.names:
+            groups.setdefault(name_key(name), []).append(name)
+        return groups
+
     def find(self, wanted: object, option: str) -> str:
         """The name of the column given by name or by zero-based position."""
-        if (name := str(wanted).strip()) in self.names:
+        if (name := self.match(str(wanted))) is not None:
             return name
         if isinstance(wanted, int) and -len(self.names) <= wanted < len(self.names):
             return self.names[wanted]
         raise unknown(f"column in {option}:", wanted, self.names)
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+
+
+def name_key(name: str) -> str:
+    return tidy(name).casefold()
 
 
 def categorical_field(name: str, levels: Sequence[Category | None], codes: np.ndarray) -> Field:

@@ -1,0 +1,92 @@
+"""Text as categories, and which spellings are the same one."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from treelab.core.dataset import Category, Column
+from treelab.data.cells.distinct import MISSING, Cells, means_no_value
+from treelab.data.table import Field, categorical_field, listed, quoted, tidy
+
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_GENOTYPE = re.compile(r"(?:(.)\1)+")
+SHORT_WORDS = ("no", "ok", "on", "up", "ja", "si", "sí")
+MERGES_SHOWN = 3
+
+
+def read_categories(cells: Cells, merge_case: bool) -> Field:
+    texts = [tidy(text) for text in cells.levels.to_pylist()]
+    levels: Sequence[Category | None]
+    notes: list[str] = []
+    values = [text for text in texts if not means_no_value(text)]
+    if values and all(map(_INTEGER.fullmatch, values)):
+        levels = [None if means_no_value(text) else int(text.partition(".")[0]) for text in texts]
+    else:
+        usual, notes = _usual_spellings(cells, texts) if merge_case else ({}, [])
+        levels = [None if text in MISSING else usual.get(text, text) for text in texts]
+    return categorical_field(cells.name, levels, cells.codes)._replace(notes=tuple(notes))
+
+
+def _usual_spellings(cells: Cells, texts: list[str]) -> tuple[dict[str, str], list[str]]:
+    """For each word that is written in several cases, its most frequent spelling."""
+    keys = [text.casefold() for text in texts]
+    groups = {key: Counter[str]() for key, count in Counter(keys).items() if count > 1}
+    for key, text, count in zip(keys, texts, cells.counts.tolist(), strict=True):
+        if key in groups:
+            groups[key][text] += count
+    usual, merged, apart = dict[str, str](), [], []
+    for group in groups.values():
+        spellings = sorted(group, key=lambda text: (-group[text], text))
+        if len(spellings) > 1 and all(map(_is_word, spellings)):
+            usual |= dict.fromkeys(spellings, spellings[0])
+            merged.append(f"{listed(spellings[1:])} into {quoted(spellings[0])}")
+        elif len(spellings) > 1:
+            apart.append(listed(spellings))
+    return usual, [
+        f"In {quoted(cells.name)}, {done} {'; '.join(sorted(found)[:MERGES_SHOWN])}"
+        + (f"; and {len(found) - MERGES_SHOWN:,} more." if len(found) > MERGES_SHOWN else ".")
+        for done, found in (("merged", merged), ("case tells these codes apart:", apart))
+        if found
+    ]
+
+
+def _is_word(text: str) -> bool:
+    """Whether case is a matter of typing here, unlike in the codes mW, Aa and AAbb."""
+    words, key = _LETTERS.findall(text), text.casefold()
+    return (
+        all(word.islower() or word.isupper() or word.istitle() for word in words)
+        and (key in SHORT_WORDS or any(len(word) > 2 for word in words))
+        and not _GENOTYPE.fullmatch(key)
+    )
+
+
+def match_categories(cells: Cells, trained: Column) -> np.ndarray:
+    """Each row's position among the trained categories: NaN if missing, and -1 if unseen.
+
+    The tree may have grown on a frame, whose categories can be numbers, booleans or untidy text.
+    """
+    exact = {str(category): i for i, category in enumerate(trained.categories)}
+    alike: dict[object, int] = {}
+    for i, category in enumerate(trained.categories):
+        key = _likeness(category)
+        alike[key] = -1 if key in alike else i
+    has_numbers = any(isinstance(key, float) for key in alike)
+
+    def position(untrimmed: str) -> float:
+        text = tidy(untrimmed)
+        found = exact.get(untrimmed, exact.get(text, alike.get(_likeness(text))))
+        if found is None and has_numbers and re.fullmatch(r"[-+]?\d*\.?\d+", text):
+            found = alike.get(float(text))
+        return found if found is not None else np.nan if means_no_value(text) else -1
+
+    return np.array([*map(position, cells.untrimmed.to_pylist())], dtype=np.float64)[cells.codes]
+
+
+def _likeness(category: Category) -> object:
+    if type(category) in (int, float):
+        return float(category) if float(category) == category else category
+    text = tidy(str(category))
+    return text.casefold() if _is_word(text) else text

@@ -1,0 +1,95 @@
+"""One column's cells, and the distinct texts among them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treelab.core.errors import TreelabError
+from treelab.data.table import quoted
+
+MISSING = ("", "?")
+# Missing among numbers or dates; in a text column they are categories.
+NO_VALUE = (
+    *("NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NAN", "NaT"),
+    *("NULL", "null", "Null", "None", "\\N", "-", "--", "–", "—", "."),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
+)
+
+
+def means_no_value(text: str) -> bool:
+    return text in MISSING or text in NO_VALUE
+
+
+def is_among(texts: pa.Array, words: tuple[str, ...]) -> np.ndarray:
+    return flags(pc.is_in(texts, pa.array(words)))
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Whether each text matches the whole of an RE2 pattern."""
+    return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def flags(booleans: pa.Array) -> np.ndarray:
+    return booleans.to_numpy(zero_copy_only=False)
+
+
+@dataclass
+class Cells:
+    """A column. Most work is done once for each of its `levels`, the distinct trimmed texts."""
+
+    name: str
+    array: pa.ChunkedArray
+    place: Callable[[int], str]  # of a row, for messages
+    decimal_mark: str | None
+
+    @cached_property
+    def text(self) -> pa.ChunkedArray:
+        try:
+            return pc.fill_null(self.array.cast(pa.string()), "")
+        except pa.ArrowException:
+            raise TreelabError(
+                f"Column {quoted(self.name)} holds {self.array.type}, not numbers, dates or text. "
+                "Leave it out with data.ignore."
+            ) from None
+
+    @cached_property
+    def _encoded(self) -> pa.DictionaryArray:
+        return self.text.dictionary_encode().combine_chunks()
+
+    @property
+    def untrimmed(self) -> pa.Array:
+        return self._encoded.dictionary
+
+    @cached_property
+    def levels(self) -> pa.Array:
+        return pc.utf8_trim_whitespace(self.untrimmed)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Each row's position in `levels`."""
+        return self._encoded.indices.to_numpy()
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.levels))
+
+    @cached_property
+    def has_value(self) -> np.ndarray:
+        """Whether each level would be a value in a column of numbers or dates."""
+        return ~is_among(self.levels, MISSING + NO_VALUE)
+
+    def first(self, chosen: np.ndarray) -> int:
+        """The first row that holds one of the chosen levels."""
+        return int(chosen[self.codes].argmax())
+
+    def shown(self, row: int) -> str:
+        return quoted(self.text[row].as_py().strip())
+
+    def error(self, row: int, problem: str) -> TreelabError:
+        return TreelabError(
+            f"{self.place(row)}: {self.shown(row)} in column {quoted(self.name)} {problem}"
+        )

@@ -1,0 +1,96 @@
+"""Deciding whether a column holds numbers, dates or categories."""
+
+import numpy as np
+
+from treelab.core.dataset import Column, Kind
+from treelab.core.encoding import MIXED_NUMBERS
+from treelab.data.cells.categories import match_categories, read_categories
+from treelab.data.cells.dates import level_dates, looks_like_date
+from treelab.data.cells.distinct import NO_VALUE, Cells, is_among, matches
+from treelab.data.cells.numbers import CODE, level_numbers, plain_numbers, refuse_inexact
+from treelab.data.table import Field, counted, is_whole, listed, quoted
+
+_NOUN = {"numeric": "number", "date": "date"}
+
+
+def read_column(cells: Cells, declared: Kind | None, as_category: bool) -> Field:
+    """`declared` is the kind that the source states; `as_category` is the user's wish."""
+    if as_category or declared == "categorical":
+        return read_categories(cells, merge_case=declared != "categorical")
+    if declared:
+        return Field(Column(cells.name, declared), _read_ordered(cells, declared, "is not a {}."))
+    if (values := plain_numbers(cells)) is not None:
+        refuse_inexact(cells, values)
+        is_empty = np.isnan(values[:1]).all() and np.isnan(values).all()
+        return Field(
+            Column(cells.name), values, (f"{quoted(cells.name)} is empty.",) * int(is_empty)
+        )
+
+    kind: Kind = "numeric"
+    numbers, notes = level_numbers(cells)
+    shaped = looks_like_date(cells)
+    if cells.counts[shaped].sum() > cells.counts[~np.isnan(numbers)].sum():
+        kind, numbers, notes = "date", level_dates(cells, shaped), []
+    parsed = ~np.isnan(numbers)
+    words = cells.has_value & ~parsed
+    if not parsed.any():
+        return read_categories(cells, merge_case=True)
+    if kind == "numeric" and is_whole(numbers) and (codes := matches(cells.levels, CODE)).any():
+        return _as_text(cells, codes, "is a code with a leading zero")
+    if words.any():
+        return _with_words(cells, kind, parsed, words)
+    refuse_inexact(cells, values := numbers[cells.codes])
+    if (absent := is_among(cells.levels, NO_VALUE)).any():
+        spellings = listed(sorted(set(cells.levels.filter(absent).to_pylist())))
+        count = counted(int(cells.counts[absent].sum()), "cell")
+        notes.append(f"In {quoted(cells.name)}, took {spellings} as missing ({count}).")
+    return Field(Column(cells.name, kind), values, tuple(notes))
+
+
+def _with_words(cells: Cells, kind: Kind, parsed: np.ndarray, words: np.ndarray) -> Field:
+    """A column of both values and words: a scale such as 2, 4, more; codes; or a slip."""
+    n_values, n_words = int(parsed.sum()), int(words.sum())
+    value_cells, word_cells = int(cells.counts[parsed].sum()), int(cells.counts[words].sum())
+    if n_words >= n_values and word_cells >= value_cells:
+        return read_categories(cells, merge_case=True)
+    are_codes = n_words > MIXED_NUMBERS and word_cells * 9 >= value_cells
+    are_slips = word_cells == n_words and n_values >= 4 * n_words
+    if are_slips or (n_values > MIXED_NUMBERS and not are_codes):
+        others = f" So it is with {counted(word_cells - 1, 'more cell')}." * (word_cells > 1)
+        raise cells.error(
+            cells.first(words),
+            f"is not a {_NOUN[kind]}, unlike {counted(value_cells, 'other cell')}.{others} Mend or "
+            "empty it, or list the column in data.categorical or data.ignore.",
+        )
+    return _as_text(cells, words, f"is not a {_NOUN[kind]}")
+
+
+def _as_text(cells: Cells, culprits: np.ndarray, reason: str) -> Field:
+    field, row = read_categories(cells, merge_case=True), cells.first(culprits)
+    note = (
+        f"{quoted(cells.name)} is categorical, with "
+        f"{counted(len(field.column.categories), 'value')}: {cells.shown(row)} {reason} "
+        f"({cells.place(row).rpartition(', ')[2]})."
+    )
+    return field._replace(notes=(note, *field.notes))
+
+
+def read_as(cells: Cells, trained: Column) -> np.ndarray:
+    """Encode a column as the kind that it had in training."""
+    if trained.kind == "categorical":
+        return match_categories(cells, trained)
+    return _read_ordered(cells, trained.kind, "is not a {}, as that column was in training.")
+
+
+def _read_ordered(cells: Cells, kind: Kind, problem: str) -> np.ndarray:
+    values = plain_numbers(cells) if kind == "numeric" else None
+    if values is None:
+        is_date = kind == "date"
+        numbers = level_dates(cells, looks_like_date(cells)) if is_date else level_numbers(cells)[0]
+        if (words := cells.has_value & np.isnan(numbers)).any():
+            raise cells.error(
+                cells.first(words), problem.format(_NOUN[kind]) + " Mend or empty it."
+            )
+        values = numbers[cells.codes]
+    refuse_inexact(cells, values)
+    return values
