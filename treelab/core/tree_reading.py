@@ -58,8 +58,8 @@ class _SplitReader:
             split = Split(column, len(groups), missing, groups=groups)
         else:
             edges = tuple(map(float, _list_of(NUMBERS, entry.get("edges"), '"edges"')))
-            is_ascending = all(map(lt, edges, edges[1:])) and not any(map(math.isnan, edges))
-            _check(is_ascending, "its edges do not ascend")
+            is_ascending = all(map(lt, edges, edges[1:])) and all(map(math.isfinite, edges))
+            _check(is_ascending, "its edges are not finite or do not ascend")
             split = Split(column, len(edges) + 1 + (missing == len(edges) + 1), missing, edges)
         is_branch = type(missing) is int and 0 <= missing < split.n_branches
         _check(missing is None or is_branch, "missing values take a branch that it lacks")

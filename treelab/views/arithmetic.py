@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from treelab.core.working import Contender, Working
+from treelab.core.criterion import Criterion
+from treelab.core.tree import Tree
+from treelab.core.working import Contender
 from treelab.views.formulas import ENTROPY, per_bit, recognise
 from treelab.views.numbers import amount, counted, number
 from treelab.views.text import aligned
@@ -23,8 +25,8 @@ TERMS_WRITTEN = 12  # of one sum
 class Arithmetic:
     """Tables and scores are the builder's. The steps between come from those tables."""
 
-    def __init__(self, working: Working, units: str) -> None:
-        self.tree, self.criterion, self.units = working.grown, working.criterion, units
+    def __init__(self, grown: Tree, criterion: Criterion, units: str) -> None:
+        self.tree, self.criterion, self.units = grown, criterion, units
         self.form, self.measure, self.name = recognise(self.criterion, self.tree.value.shape[1])
         self.is_entropy = self.name == ENTROPY.name
         self.scale = per_bit(units) if self.is_entropy else 1.0
@@ -51,7 +53,8 @@ class Arithmetic:
         """One column's branches, and the steps from them to its score."""
         table, weights = contender.table, self.criterion.weight(contender.table.T)
         shares = _fractions(weights)
-        branches = conditions(self.tree, contender.split)[:TERMS_WRITTEN]
+        has_lost = contender.split.column != self.tree.splits.column[node]
+        branches = conditions(self.tree, contender.split, has_lost)[:TERMS_WRITTEN]
         rows = [
             [branch.words(False, VALUES_LISTED), share, f"[{self._contents(counts, node)}]"]
             for branch, share, counts in zip(branches, shares, table, strict=False)

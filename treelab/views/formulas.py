@@ -43,7 +43,10 @@ def recognise(criterion: Criterion, n_classes: int) -> Formula:
         y -= y.mean(axis=(0, 1))
         tables, known = np.stack([(y**power).sum(axis=1) for power in range(3)], axis=1), [VARIANCE]
     else:
-        tables, known = rng.integers(1, 30, (2, max(n_classes, 2), 4)) * 1.0, [ENTROPY, GINI]
+        tables, known = (
+            rng.integers(1, 30, (2, max(n_classes, 2), 4)).astype(float),
+            [ENTROPY, GINI],
+        )
     scores = criterion.score(tables)
     for measure in known:
         is_same = np.allclose(scores, measure.score(tables), rtol=1e-6, atol=0)

@@ -26,7 +26,7 @@ from treelab.views.wording import (
 DEFAULT_NODES = 63
 MOST_NODES = 5000  # layout time grows faster than the tree
 WIDEST_UPRIGHT = 14  # ends of a picture; with more it may grow from left to right
-ENDS_A_LEVEL = 3  # that take the width of one level of such a picture
+ENDS_A_LEVEL = 4  # that take the width of one level of such a picture
 CLASSES_IN_KEY, KEY_WIDTH, HEADING_LENGTH = 26, 9, 90
 PNG_DPI, PNG_INCHES = 144, 60
 BAR_WIDTH, LINE_LENGTH, MOST_LINES = 88, 26, 4
@@ -58,9 +58,9 @@ def as_dot(tree: Tree, max_nodes: int | None = None) -> str:
         "digraph tree {",
         f"graph [{FONT}, {shape}, ranksep=0.3, pad=0.2, ordering=out, bgcolor=white, labelloc=t,",
         f'  fontsize=12, fontcolor="{INK}", label=<{_heading(outline)}>]',
-        f'node [{FONT}, fontsize=13, fontcolor="{INK}", shape=box, style="rounded,filled",',
-        f'  color="{LINE}", fillcolor=white, margin="0.1,0.05"]',
-        f'edge [{FONT}, fontsize=11, fontcolor="{INK}", color="{LINE}", arrowhead=none]',
+        f'node [{FONT}, fontsize=12, fontcolor="{INK}", shape=box, style="rounded,filled",',
+        f'  color="{LINE}", fillcolor=white, margin="0.12,0.05"]',
+        f'edge [{FONT}, fontsize=10.5, fontcolor="{INK}", color="{LINE}", arrowhead=none]',
     ]
     for node in nodes:
         lines += [_box(outline, node), *_branches(outline, node)]
@@ -176,7 +176,7 @@ def _stack(rows: list[str]) -> str:
 
 
 def _small(text: str, line_length: int = LINE_LENGTH + 6) -> str:
-    return f'<FONT POINT-SIZE="10" COLOR="{GREY}">{_text(text, line_length)}</FONT>'
+    return f'<FONT POINT-SIZE="9.75" COLOR="{GREY}">{_text(text, line_length)}</FONT>'
 
 
 def _text(text: str, line_length: int = LINE_LENGTH) -> str:

@@ -11,7 +11,7 @@ from treelab.core.tree import Tree
 from treelab.views.numbers import number
 
 NOISE_ULPS = 2  # how far binary rounding can move the midpoint of two short decimals
-CLEAN_DIGITS = 12
+CLEAN_DIGITS = 14
 READABLE_DIGITS = 8  # a threshold no longer than this is never rounded
 FEWEST_DIGITS = 5
 LATEST_DATE = 1e12  # seconds; microseconds beyond this would overflow

@@ -1,5 +1,7 @@
 """The working at each node, from the builder's own numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from treelab.core.errors import TreelabError
@@ -41,8 +43,8 @@ def as_trace(
         raise TreelabError(f"A trace needs room for at least one column, not {max_columns}.")
     if tree.working is None:
         raise TreelabError("This tree kept no working. Fit it with trace=True.")
-    working, grown = tree.working, tree.working.grown
-    arithmetic, outline = Arithmetic(working, units), Outline(grown, max_nodes)
+    working, grown = tree.working, replace(tree.working.grown, learner=tree.learner)
+    arithmetic, outline = Arithmetic(grown, working.criterion, units), Outline(grown, max_nodes)
     paragraphs, fates = [_opening(tree, arithmetic)], _fates(tree, grown)
     paths: dict[int, list[str]] = {0: []}
     for node in outline.walk():

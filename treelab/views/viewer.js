@@ -78,7 +78,7 @@ function drawRows() {
 function row(node, place, shift) {
   const guides = element("span", "guides");
   guides.style.width = `min(${(depth[node] - shift) * INDENT}px, 55%)`;
-  const words = element("span", "words", data.label[node]);
+  const words = element("span", "words", element("span", "label", data.label[node]));
   if (isLeaf(node)) words.append(element("b", "", `→ ${data.outcome[node]}`));
   else if (!isOpen[node]) words.append(element("small", "", `${figure(data.leaves[node])} leaves`));
   const toggle = element("span", "toggle", isLeaf(node) ? "" : isOpen[node] ? "▼" : "►");
@@ -110,8 +110,9 @@ function select(node) {
 
 function drawDetail(node) {
   const size = data.mean ? data.spread[node] : `rows: ${figure(data.rows[node])}`;
+  const lead = isLeaf(node) ? "Predicts" : data.mean ? "Mean" : "Most common";
   const parts = [
-    element("h2", "", `${isLeaf(node) ? "Predicts" : data.mean ? "Mean" : "Mostly"} `, data.outcome[node]),
+    element("h2", "", `${lead}: ${data.outcome[node]}`),
     element("p", "", `${isLeaf(node) ? "Leaf" : "Node"} ${node} · depth ${depth[node]} · ${size}`),
   ];
   if (!isLeaf(node)) parts.push(element("h3", "", "Competing splits"), ...contest(node));
@@ -127,8 +128,8 @@ function contest(node) {
     bar([[best > 0 ? Math.max(score / best, 0) : 0, rank ? "var(--grey)" : "var(--accent)"]]),
     element("span", "figure", score),
   ]);
-  const hint = "Grow the tree with trace=true to see the splits that lost.";
-  return [table(rows), ...(data.isTraced ? [] : [element("p", "", hint)])];
+  const hint = "Splits that lost are listed here if the tree is grown with trace=true.";
+  return [table(rows), ...(data.hasRivals ? [] : [element("p", "", hint)])];
 }
 
 function classTable(node) {

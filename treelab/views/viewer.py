@@ -48,10 +48,10 @@ def _data(tree: Tree) -> dict[str, Any]:
         "parent": tree.parents.tolist(),
         "label": ["all rows", *(label for node in inner for label in branch_labels(tree, node))],
         "outcome": [outcome(tree, node) for node in nodes],
-        "rows": tree.rows.round(2).tolist(),
+        "rows": tree.rows.tolist(),
         "leaves": leaves_under(tree),
         "splits": {node: _contest(tree, node) for node in inner},
-        "isTraced": tree.rivals is not None,
+        "hasRivals": tree.rivals is not None and len(tree.rivals.score) > 0,
         "classes": [[printable(name), class_colour(k)] for k, name in enumerate(classes)],
     }
     if tree.target.is_categorical:
@@ -69,9 +69,11 @@ def _contest(tree: Tree, node: int) -> list[list[str]]:
     winner = tree.split(node)
     assert winner is not None
     rivals = tree.rivals.read(node) if tree.rivals else []
-    return [_entry(tree, *each) for each in [(winner, tree.score[node]), *rivals]]
+    losers = (_entry(tree, split, score, has_lost=True) for split, score in rivals)
+    return [_entry(tree, winner, tree.score[node], has_lost=False), *losers]
 
 
-def _entry(tree: Tree, split: Split, score: float) -> list[str]:
+def _entry(tree: Tree, split: Split, score: float, has_lost: bool) -> list[str]:
     name = printable(tree.columns[split.column].name)
-    return [name, split_summary(tree, split), number(score, 6) if math.isfinite(score) else ""]
+    summary = split_summary(tree, split, has_lost)
+    return [name, summary, number(score, 6) if math.isfinite(score) else ""]

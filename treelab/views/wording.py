@@ -69,7 +69,7 @@ def printable(text: object) -> str:
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
-def conditions(tree: Tree, split: Split | None) -> list[Condition]:
+def conditions(tree: Tree, split: Split | None, has_lost: bool = False) -> list[Condition]:
     """What a row must meet to take each branch of a split on the tree's columns."""
     if split is None:
         return []
@@ -79,7 +79,8 @@ def conditions(tree: Tree, split: Split | None) -> list[Condition]:
             Condition(column, None, None, group, bool(group), branch == missing)
             for branch, group in enumerate(split.groups)
         ]
-    are_midpoints = tree.learner.get("branching") != "c45"  # its edges are training values
+    # C4.5 moves a winner's edge onto a training value, which must be printed exactly.
+    are_midpoints = has_lost or tree.learner.get("branching") != "c45"
     edges = (None, *(map(without_noise, split.edges) if are_midpoints else split.edges), None, None)
     return [
         Condition(column, edges[i], edges[i + 1], None, i <= len(split.edges), i == missing)
@@ -92,9 +93,9 @@ def branch_labels(tree: Tree, node: int, named: bool = True, most: int | None = 
     return [condition.words(named, most) for condition in conditions(tree, tree.split(node))]
 
 
-def split_summary(tree: Tree, split: Split) -> str:
+def split_summary(tree: Tree, split: Split, has_lost: bool = False) -> str:
     """A split in a few words, without its column's name."""
-    branches = conditions(tree, split)
+    branches = conditions(tree, split, has_lost)
     if split.n_branches == 2 and not split.groups:
         return branches[0].words(named=False)
     if split.n_branches > VALUES_LISTED:
