@@ -55,10 +55,13 @@ def load_dataset(
     set_aside = find_all(table, aside, "the columns set aside")
     weighing = find_all(table, weight, "data.weight")
     taken = {*ignored, *set_aside, *weighing}
+    is_named = target is not None or table.target is not None
     target = _target_name(table, target, taken)
-    outcome = read_target(table, target, task, target in as_category)
+    outcome = read_target(table, target, task, target in as_category and categorical != "all")
     shape = f"{counted(len(table), 'row')} and {counted(len(table.names), 'column')}"
     notes = [*outcome.notes, *table.notes]
+    if not is_named:
+        notes[0] += " It is the last column; data.target picks another."
 
     y = outcome.values
     if len(rows := np.flatnonzero(~np.isnan(y))) < len(y):

@@ -10,7 +10,7 @@ from treelab.core.dataset import Column
 from treelab.core.errors import TreelabError, unknown
 from treelab.data.layout import Layout
 from treelab.data.sources import Source, open_table
-from treelab.data.table import name_key
+from treelab.data.table import Table, name_key
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,37 +22,36 @@ class Rows:
 
     cells: "pa.Table"  # the text as it came
     X: np.ndarray
-    y: np.ndarray | None  # float64; None unless the target was asked for and is there
+    y: np.ndarray | None  # float64; None unless the target was asked for
     notes: list[str]
 
 
 def read_like(
     path: Source,
     columns: Sequence[Column],
+    /,
     needed: Iterable[int],
     target: Column | None = None,
     **reader_options: Any,
 ) -> Rows:
     """Read the `needed` positions of `columns` by name; the others stay NaN.
 
-    `reader_options` are `header`, `sheet`, `encoding`, and `names` for a file with no header.
+    `reader_options` are `columns`, `header`, `sheet` and `encoding`, as for `load_dataset`.
     """
     import pyarrow as pa
 
     expected = frozenset(name_key(column.name) for column in (*columns, target) if column)
-    layout = Layout(reader_options.pop("names", None), expected=expected, **reader_options)
-    table = open_table(path, layout)
+    table = open_table(path, Layout(expected=expected, **reader_options))
     X = np.full((len(table), len(columns)), np.nan, order="F")
     for j in needed:
-        if (name := table.match(columns[j].name)) is None:
-            cause = str(unknown("column", columns[j].name, table.names))
-            advice = "" if table.has_header else " The file has no header: add one."
-            raise TreelabError(
-                f"The tree needs a column that {table.source} lacks. {cause}{advice}"
-            )
-        X[:, j] = table.read_as(name, columns[j])
-    y = None
-    if target and (name := table.match(target.name)) is not None:
-        y = table.read_as(name, target)
+        X[:, j] = _read(table, columns[j])
     cells = pa.table({name: table.text(name) for name in table.names})
-    return Rows(cells, X, y, table.notes)
+    return Rows(cells, X, _read(table, target) if target else None, table.notes)
+
+
+def _read(table: Table, trained: Column) -> np.ndarray:
+    if (name := table.match(trained.name)) is not None:
+        return table.read_as(name, trained)
+    cause = unknown("column", trained.name, table.names)
+    advice = "" if table.has_header else " The file has no header: add one, or give --columns."
+    raise TreelabError(f"The tree needs a column that {table.source} lacks. {cause}{advice}")

@@ -63,7 +63,7 @@ def _from_numbers(target: Field, known: np.ndarray, task: Task | None) -> Field:
         task = "regression" if many or (sparse and distinct > ALWAYS_CLASSES) else "classification"
         other = "regression" if task == "classification" else "classification"
         way = "data.categorical" if many and sparse else f"task={other}"
-        advice = f" It holds {counted(distinct, 'distinct whole number')}; {way} overrides this."
+        advice = f" {counted(distinct, 'distinct whole number')} decided this; {way} overrides it."
     if task == "classification":
         target = numbers_as_categories(name, target.values)._replace(notes=target.notes)
     return _described(target, advice)

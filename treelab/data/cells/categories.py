@@ -1,6 +1,7 @@
 """Text as categories, and which spellings are the same one."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -32,7 +33,7 @@ def read_categories(cells: Cells, merge_case: bool) -> Field:
 
 def _usual_spellings(cells: Cells, texts: list[str]) -> tuple[dict[str, str], list[str]]:
     """For each word that is written in several cases, its most frequent spelling."""
-    keys = [text.casefold() for text in texts]
+    keys = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
     groups = {key: Counter[str]() for key, count in Counter(keys).items() if count > 1}
     for key, text, count in zip(keys, texts, cells.counts.tolist(), strict=True):
         if key in groups:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -32,36 +33,36 @@ _TO_PLAIN = (  # pattern, replacement
 
 def plain_numbers(cells: Cells) -> np.ndarray | None:
     """The fast path: each row's number, if the column holds nothing that needs thought."""
-    array = cells.array
-    if not pa.types.is_floating(array.type):
-        if _floats(cells.text[:SAMPLE_ROWS]) is None:
-            return None
-        array = _floats(cells.text)
-    if array is None:
-        return None
-    values = array.to_numpy()
     if pa.types.is_floating(cells.array.type):
-        return values
+        return cells.array.to_numpy()
+    values = _floats(cells.text)
+    if values is None:
+        return None
     if cells.decimal_mark == "," and pc.any(pc.match_substring(cells.text, ".")).as_py():
         return None
-    if is_whole(values[:SAMPLE_ROWS]):
-        from_zero = pc.starts_with(pc.ascii_ltrim_whitespace(cells.text), "0")
-        if matches(pc.ascii_trim_whitespace(cells.text.filter(from_zero).unique()), CODE).any():
+    if is_whole(values):
+        trimmed = pc.ascii_trim_whitespace(cells.text)
+        if matches(trimmed.filter(pc.starts_with(trimmed, "0")).unique(), CODE).any():
             return None
     return values
 
 
-def _floats(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    chunks = []
-    for chunk in text.chunks:
-        trimmed = pc.ascii_trim_whitespace(chunk)
-        if (missing := pc.is_in(trimmed, pa.array(MISSING))).true_count:
-            trimmed = pc.if_else(missing, None, trimmed)
-        try:
-            chunks.append(trimmed.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            return None
-    return pa.chunked_array(chunks, pa.float64())
+def _floats(text: pa.ChunkedArray) -> np.ndarray | None:
+    for clean in (_empty_as_null, _missing_as_null):  # the cheaper first
+        with suppress(pa.ArrowInvalid):
+            clean(text[:SAMPLE_ROWS]).cast(pa.float64())  # a cast is slow to fail
+            return clean(text).cast(pa.float64()).to_numpy()
+    return None
+
+
+def _empty_as_null(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    is_filled = pc.binary_length(text).cast(pa.bool_())
+    return text if pc.all(is_filled).as_py() else pc.if_else(is_filled, text, None)
+
+
+def _missing_as_null(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    trimmed = pc.ascii_trim_whitespace(text)
+    return pc.if_else(pc.is_in(trimmed, pa.array(MISSING)), None, trimmed)
 
 
 def level_numbers(cells: Cells) -> tuple[np.ndarray, list[str]]:

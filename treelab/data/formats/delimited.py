@@ -77,10 +77,10 @@ def open_delimited(source: str, text: str, layout: Layout) -> Table:
     header = find_header(source, head, layout)
     start, width = header.data_line, header.width
     body = file.text[sum(map(len, islice(_lines(file.text), start - 1))) :].encode()
-    n_lines = body.count(b"\n") + 1
+    n_lines = body.count(b"\n", 0, -100) + body[-100:].rstrip(b"\n").count(b"\n") + 1
     check_size(source, min(n_lines, len(body) // width), width)
     columns = _parse(file, body, start, width)
-    if len(columns[0]) < n_lines - 1 and file.quote.encode() in body:
+    if len(columns[0]) < n_lines and file.quote.encode() in body:
         file.check_rows(start, width)  # an unclosed quote may have swallowed lines
 
     def line_of(row: int) -> str:
@@ -132,7 +132,7 @@ def _spaces_to_tabs(text: str) -> str:
 
 
 def _parse(file: Delimited, body: bytes, start: int, width: int) -> list[pa.ChunkedArray]:
-    if not body.strip():
+    if not body or body.isspace():
         return [pa.chunked_array([], pa.string())] * width
     names = [str(j) for j in range(width)]
     blank = f" \t\xa0{file.separator}"

@@ -34,6 +34,12 @@ def open_file(source: str, layout: Layout) -> Table:
     del data
     if not text or text.isspace():
         raise TreelabError(f"{source} is empty.")
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise TreelabError(
+            f"{source}, line {line}: a NUL character, which text does not hold. Remove it; or, if "
+            "the file is UTF-16, set data.encoding."
+        )
     if _NOT_A_TABLE.match(text):
         raise TreelabError(f"{source}, line 1: this is JSON, HTML or XML. Save the table as CSV.")
     table = (open_arff if _ARFF.match(text) else open_delimited)(source, text, layout)
@@ -75,11 +81,24 @@ def _not_found(source: str, path: Path) -> TreelabError:
     return TreelabError(f"No such file: {source}.")
 
 
+def _telling_part(data: bytes) -> bytes:
+    """The words that are not ASCII. Among a table's numbers they would be too few to count."""
+    if b"\0" in data:  # UTF-16 or binary, whose bytes do not divide into words
+        return data
+    first = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
+    if not first:
+        return b""
+    window = data[max(first.start() - 40, 0) : first.start() + 100_000]
+    words = re.findall(rb"[A-Za-z]{0,20}+[\x80-\xff][0-9@-\xff]*", window)
+    return b" ".join(dict.fromkeys(words))
+
+
 def _decode(source: str, data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with \\n ending every line, and its encoding."""
     import chardet
 
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = encoding or chardet.detect(_telling_part(data), encoding_era=era)["encoding"]
     if not encoding:
         raise TreelabError(
             f"{source} is a binary file. treelab reads CSV and other delimited text, ARFF, xlsx "
