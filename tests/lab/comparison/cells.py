@@ -58,7 +58,7 @@ def grown(folder, dataset, data, learner, scores=(0.7, 0.8), **choices):
     path = folder / str(len(list(folder.iterdir()))) / "tree.json"
     path.parent.mkdir()
     tree.save(path)
-    predicted = tree.label(tree.outcomes_for(dataset.X))
+    predicted = tree.label(tree.outcomes_for(dataset.X)).astype(object)
     confusion = {name: Counter(predicted[dataset.y == k]) for k, name in enumerate(dataset.classes)}
     path.with_name("confusion.json").write_text(json.dumps(confusion))
     return cell(data, learner, scores, leaves=tree.n_leaves, tree_path=path)

@@ -57,6 +57,12 @@ def test_a_tab_shows_its_metric(show):
     assert page.locator(".results:visible tbody td").all_inner_texts() == ["77"] * DEMSAR.size
 
 
+def test_many_learners_go_down_the_side(show):
+    page = show(table(DEMSAR[:8, :2].T))
+    row = page.locator(".results:visible tr", has=page.get_by_text("h", exact=True))
+    assert row.locator("td").all_inner_texts() == ["0.583", "8.00", "5", "0.583", "0.583"]
+
+
 def test_a_set_shows_its_trees_their_first_disagreement_and_confusions(show, tmp_path):
     weather = load_dataset("weather").dataset
     page = show(

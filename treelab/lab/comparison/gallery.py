@@ -113,4 +113,6 @@ def _choice(tree: Tree, node: int) -> str:
     split = tree.split(node)
     if split is None:
         return f"a leaf: {outcome(tree, node)}"
+    if split.n_branches == 2 and not split.groups:
+        return " | ".join(branch_labels(tree, node))
     return f"{column_name(tree, node)}: {split_summary(tree, split)}"

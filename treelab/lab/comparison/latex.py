@@ -51,7 +51,7 @@ def _results(contest: Contest) -> Iterator[str]:
 
     for start in range(0, len(learners), LEARNERS_ACROSS):
         across = slice(start, start + LEARNERS_ACROSS)
-        header = ["Data set", *map(escaped, learners[across])]
+        header = ["Data set", *map(_stacked, learners[across])]
         yield from _tables(caption, header, lines(body, across), lines(foot, across))
 
 
@@ -70,6 +70,12 @@ def _tests(contest: Contest) -> Iterator[str]:
     header = ["Learner", "Against", "Win/tie/loss", "$p$", "Holm's $p$"]
     rows = [[*pair[:2], pair.record, p_value(pair.p), p_value(pair.p_holm)] for pair in pairs]
     yield from _tables(caption, header, [[escaped(str(text)) for text in row] for row in rows], [])
+
+
+def _stacked(label: str) -> str:
+    """A word to a line, which keeps a column narrow."""
+    words = escaped(label).split()
+    return r"\shortstack[r]{" + r"\\".join(words) + "}" if words[1:] else escaped(label)
 
 
 def _entry(entry: Entry) -> str:

@@ -81,7 +81,7 @@ def _pairs(
     for i, (a, b) in enumerate(combinations(learners, 2)):
         wins, ties, losses = records[i]
         pair = Pair(a, b, wins, ties, losses, float(p[i]))
-        pairs.append(pair if lead[i] >= 0 else pair.turned())
+        pairs.append(pair if (lead[i] or wins - losses) >= 0 else pair.turned())
     return pairs
 
 

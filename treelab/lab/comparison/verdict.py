@@ -142,7 +142,7 @@ def _set_by_set(contest: Contest) -> list[str]:
     if not tested or list(tested) == contest.ranked_sets[:1] == contest.ranked_sets:
         return []
     found = [
-        f"{data} ({pairs[0].ahead} over {pairs[0].behind})"
+        data if pairs[PAIRS_TOLD:] else f"{data} ({pairs[0].ahead} over {pairs[0].behind})"
         for data, pairs in tested.items()
         if pairs[0].is_significant
     ]
