@@ -9,7 +9,7 @@ from typing import Any, Self, get_args
 
 import numpy as np
 
-# ES
+from treelab.checks import ensure_sound
 from treelab.core.branching import Branching
 from treelab.core.builder import Progress
 from treelab.core.criterion import Criterion
@@ -132,7 +132,7 @@ class Learner:
     def _recipe(self, task: Task, n_rows: int) -> Recipe:
         criterion, branching, pruner = (self.option(kind, task) for kind in KINDS)
         _check_match(task, criterion, branching, pruner)
-        # ES2
+        ensure_sound(criterion)
         if self.missing not in get_args(Missing):
             raise unknown("rule for missing values", self.missing, get_args(Missing))
         if self.class_weight is not None and task == "regression":

@@ -159,7 +159,7 @@ def walk(
         result = frame.as_tree
         if frame.prunes and frame.as_leaf <= min(frame.as_tree, as_largest) + MARGIN:
             source[node], result = -1, frame.as_leaf
-        elif as_largest <= frame.as_tree + MARGIN:
+        elif frame.prunes and as_largest <= frame.as_tree + MARGIN:
             source[node], frame.state = source[frame.largest], ENTERING
             n_raised += 1
             continue
