@@ -13,23 +13,25 @@ from treelab.core.branching import Branching, Proposer, Tally
 from treelab.core.builder import grow
 from treelab.core.dataset import Dataset
 from treelab.core.errors import TreelabError
-from treelab.core.pruner import Pruner, Training
+from treelab.core.pruner import Pruner
+from treelab.core.recipe import Recipe
 from treelab.core.rules import Rules
-from treelab.core.tree import Tree
 
 
 def branching_faults(branching: Branching) -> Iterator[str]:
     """The first fault, on the smallest data that shows one."""
     proposers = {kind: getattr(branching, kind) for kind in ("categorical", "numeric")}
     watched: dict[str, Any] = {k: _watched(each) for k, each in proposers.items() if callable(each)}
-    rules = Rules(PLAIN_CRITERIA["classification"], replace(branching, **watched))
-    for dataset in datasets("classification"):
+    task = branching.task or "classification"
+    rules = Rules(PLAIN_CRITERIA[task], replace(branching, **watched))
+    for dataset in datasets(task):
         try:
             _try_branching(dataset, rules)
             _try_branching(dataset, replace(rules, missing="fractional"))
         except Exception as error:
             text = blame(error).removeprefix(f"Branching {branching.name!r} ")
-            yield f"Branching {branching.name!r}, on {describe(dataset)}, {text}."
+            text = text if isinstance(error, TreelabError) else f"failed: {text}"
+            yield f"Branching {branching.name!r} {text}. It was tried on {describe(dataset)}."
             return
 
 
@@ -72,9 +74,5 @@ def pruner_faults(pruner: Pruner) -> Iterator[str]:
 
 
 def _try_pruner(pruner: Pruner, dataset: Dataset, rules: Rules) -> None:
-    training = Training(dataset, np.arange(len(dataset)), 0, partial(grow, dataset, rules))
-    tree = grow_one(dataset, rules)
-    pruned = pruner.bound(pruner.prune)(tree, training)
-    if not isinstance(pruned, Tree):
-        raise TreelabError(f"it returned {type(pruned).__name__}, not a Tree")
-    pruned.estimates_for(dataset.X)
+    tree, rows = grow_one(dataset, rules), np.arange(len(dataset))
+    Recipe(rules, pruner).finish(tree, dataset, rows).estimates_for(dataset.X)
