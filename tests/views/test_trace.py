@@ -48,6 +48,12 @@ def test_animals_under_nearest_branching():
     assert "Split on fly: fly, swim and walk tie at 1.000000" in by_ratio
 
 
+def test_c45_shows_the_ratio_of_each_column_that_it_does_not_rule_out():
+    root = example("lenses", criterion="c45").to_trace(max_nodes=1)
+    assert root_scores(root, "final score") == ["0.377005", "0.548795"]
+    assert root.count("ruled out") == 2
+
+
 def test_nats_rescale_entropy_and_nothing_else():
     in_nats = float(root_scores(example("lenses").to_trace("nats"))[3])
     assert in_nats == pytest.approx(0.548795 * log(2), abs=1e-6)

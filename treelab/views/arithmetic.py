@@ -1,5 +1,6 @@
 """The sums behind a node's impurity and a column's score, written as a student would."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -70,9 +71,7 @@ class Arithmetic:
         if contender.missing:
             rows.append([f"left out as missing: {amount(contender.missing)}"])
         if self.criterion.select is not None:
-            is_out = contender.final_score == -np.inf
-            verdict = "ruled out" if is_out else self.figure(contender.final_score)
-            steps.append(f"final score, from the criterion's comparison of columns: {verdict}")
+            steps += self._final_steps(contender, weights)
         name = printable(self.tree.columns[contender.split.column].name)
         return [name, *(f"  {line}" for line in aligned(rows) + steps)]
 
@@ -95,6 +94,20 @@ class Arithmetic:
             f"gain ratio = {figure(gain)} / {figure(self._impurity(weights))} = "
             + self.score(contender),
         ]
+
+    def _final_steps(self, contender: Contender, weights: np.ndarray) -> list[str]:
+        """What the criterion's select step gave; written out if that is a plain gain ratio."""
+        if contender.final_score == -np.inf:
+            return ["ruled out when the criterion compared the columns"]
+        final, weights = self.figure(contender.final_score), np.append(weights, contender.missing)
+        if self.is_entropy and self.form == "gain":
+            information = self._impurity(weights)
+            if math.isclose(contender.final_score * information, contender.score * self.scale):
+                return [
+                    f"split information = {self._written_out(weights)}",
+                    f"final score = {self.score(contender)} / {self.figure(information)} = {final}",
+                ]
+        return [f"final score = {final}, once the criterion has compared the columns"]
 
     def _written_out(self, counts: np.ndarray) -> str:
         result, shares = self.figure(self._impurity(counts)), _fractions(counts[counts > 0])
