@@ -5,7 +5,7 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from treelab.views.exports import export
+from treelab import Dataset, Learner, export
 
 TYPES = {
     bool: "BOOLEAN",
@@ -15,6 +15,13 @@ TYPES = {
     date: "DATE",
     datetime: "TIMESTAMP",
 }
+HOSTILE = ["it's", "a\\b", "a\\", "R&D", "[bold]", "${x}", "=1+1", "'); DROP TABLE data; --"]
+HOSTILE += ['"""', "{nodes}", "%s", ":x", "?", "/*", "a\n  b", "a\rb", "猫", " a ", "1,5 kg"]
+
+
+def grow(columns, y, task="classification", categorical="auto", **choices):
+    dataset = Dataset.from_table(pd.DataFrame(columns), y, task=task, categorical=categorical)
+    return Learner(**choices).fit(dataset)
 
 
 def records(frame):
@@ -98,7 +105,7 @@ def as_frame(columns, matrix):
 
 
 def probes(tree, matrix, seed=0, n=300):
-    """Rows that reach each split, with its edges and their neighbours, missing and unseen values."""
+    """Rows with values at and beside the edges on their way, and with missing and unseen ones."""
     rng = np.random.default_rng(seed)
     rows = matrix[rng.integers(len(matrix), size=n)].copy()
     for row, node in zip(rows, tree.ends_for(rows), strict=True):

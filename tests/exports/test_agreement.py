@@ -3,29 +3,31 @@
 import os
 from datetime import date
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.exports.engines import as_frame, assert_agrees, probes
+from tests.exports.engines import HOSTILE, as_frame, assert_agrees, grow, probes
 from tests.tables import random_dataset
-from treelab import Dataset, Learner
-
-HOSTILE = ["it's", "a\\b", "a\\", "R&D", "[bold]", "${x}", "=1+1", "'); DROP TABLE data; --"]
-HOSTILE += ['"""', "{nodes}", "%s", ":x", "?", "/*", "a\n  b", "a\rb", "猫", " a ", "1,5 kg"]
-
-
-def grow(columns, y, task="classification", categorical="auto", **choices):
-    dataset = Dataset.from_table(pd.DataFrame(columns), y, task=task, categorical=categorical)
-    return Learner(**choices).fit(dataset)
+from treelab import Dataset, Learner, export
+from treelab.views.exports.sql import cases
 
 
 @pytest.mark.parametrize("missing", ["learned", "fractional"])
-@pytest.mark.parametrize("task", ["classification", "regression"])
-@pytest.mark.parametrize("branching", ["multiway", "binary", "nearest", "c45"])
-def test_generated_trees_agree_on_edge_missing_and_unseen_values(engine, branching, task, missing):
+@pytest.mark.parametrize(
+    ("branching", "task"),
+    [
+        *product(["multiway", "binary", "nearest"], ["classification", "regression"]),
+        ("c45", "classification"),
+    ],
+)
+def test_generated_trees_agree_on_edge_missing_and_unseen_values(
+    engine, branching, task, missing, monkeypatch
+):
     for seed in range(6):
+        monkeypatch.setattr(cases, "MAX_NESTING", 1 + seed)  # so that small trees reach it too
         dataset = random_dataset(seed, task=task)
         tree = Learner(branching=branching, missing=missing).fit(dataset)
         rows = np.vstack([dataset.X, probes(tree, dataset.X, seed, n=100)])
@@ -105,6 +107,16 @@ def test_a_balanced_tree_of_over_10000_nodes_agrees(engine):
     assert_agrees(engine, tree, pd.DataFrame({"x": [*x, None]}))
 
 
+def test_a_bushy_tree_with_missing_values_writes_each_leaf_once(database):
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((2500, 6)) < 0.15, np.nan, rng.random((2500, 6)))
+    frame = pd.DataFrame(X, columns=list("abcdef"))
+    tree = grow(frame, rng.random(len(X)), "regression", criterion="variance")
+    assert_agrees(database, tree, frame)
+    query = export(tree, "sql", dialect="postgres")
+    assert {query.count(repr(mean)) for mean in tree.value[tree.is_leaf, 0][:200].tolist()} == {1}
+
+
 @pytest.mark.parametrize("missing", ["learned", "fractional"])
 def test_quotes_and_markup_stay_text(engine, missing):
     for name in ['pipe 3" <ø>', "x", "t", "node", "prediction", "select", *HOSTILE]:
@@ -162,5 +174,5 @@ def test_dates_agree_to_the_microsecond(engine):
 
 def test_a_table_of_text_as_imported_from_csv_agrees(engine):
     tree = grow({"x": [2, 10, None, 2], "c": ["u", "u", "u", None]}, list("abcd"))
-    rows = pd.DataFrame({"x": ["2", "10", "", "2.0", "1e1"], "c": ["u", "u", "u", "", "u"]})
-    assert engine.predict(tree, rows) == list("abcdb")
+    rows = pd.DataFrame({"x": ["2", "10", "", "2.0", "1e1", "?", "2"], "c": [*"uuu", "", *"uu?"]})
+    assert engine.predict(tree, rows) == list("abcdbcd")

@@ -29,6 +29,8 @@ def main(argv: list[str]) -> None:
     tree = load_tree(args.tree)
     reader_options = {name: getattr(args, name) for name in READER_OPTIONS}
     rows = read_like(args.rows, tree.columns, tree.used_columns, **reader_options)
+    for note in rows.notes:
+        warn(note)
     with compilation_notice():
         added = added_columns(tree, rows.X, args.proba, args.path)
     names = [*kept_names(rows.cells.column_names, list(added)), *added]
@@ -43,7 +45,7 @@ def _as_text(values: np.ndarray) -> pa.Array:
 
 def _report_unseen(tree: Tree, matrix: np.ndarray) -> None:
     for j in tree.used_columns:
-        if tree.columns[j].is_categorical and (count := (matrix[:, j] < 0).sum()):
+        if tree.columns[j].is_categorical and (count := int((matrix[:, j] < 0).sum())):
             warn(
                 f"Note: {tree.columns[j].name!r} has a value not seen in training in "
                 f"{counted(count, 'row')}. Where it is tested, a row gets that node's answer."

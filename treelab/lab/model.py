@@ -1,6 +1,7 @@
-"""A tree as an MLflow model: one Python file, which needs neither pickle nor treelab."""
+"""A tree as an MLflow model: its Python export and a loader, which need neither pickle nor treelab."""
 
 import os
+import warnings
 from importlib.metadata import version
 from importlib.resources import files
 from os import PathLike
@@ -14,7 +15,7 @@ from treelab.views.exports.python import as_python
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-ARTIFACT = "model"
+ARTIFACT, LOADER = "model", "treelab_pyfunc"
 REQUIREMENTS = ("mlflow", "pandas")  # not treelab: that name on PyPI is not ours
 
 
@@ -33,15 +34,16 @@ def save_model(tree: Tree, folder: str | PathLike[str]) -> None:
     from mlflow.models import ModelSignature
     from mlflow.types import ParamSchema, ParamSpec
 
-    wrapper = files("treelab.views.exports").joinpath("pyfunc.py").read_text("utf-8")
     names = [column.name for column in tree.columns]
-    ending = f"from mlflow.models import set_model\n\nset_model(TreeModel(TREE, {names!r}))\n"
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*An input example was not provided")
         code = Path(scratch, "tree_model.py")
-        code.write_text("\n\n".join([as_python(tree), wrapper, ending]), encoding="utf-8")
+        code.write_text(f"{as_python(tree)}NAMES = {names!r}\n", encoding="utf-8")
         mlflow.pyfunc.save_model(
             os.fspath(folder),
-            python_model=str(code),
+            loader_module=LOADER,
+            code_paths=[str(files("treelab.views.exports") / f"{LOADER}.py")],
+            data_path=str(code),
             # No input schema: MLflow would refuse integers for a float column, or gaps in integers.
             signature=ModelSignature(params=ParamSchema([ParamSpec("proba", "boolean", False)])),
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],

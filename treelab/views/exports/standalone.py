@@ -1,6 +1,6 @@
 """A decision tree from treelab. It needs only Python 3.11 or later.
 
-`predict(row)` takes a dict from column name to value. None, NaN and "" are missing values.
+`predict(row)` takes a dict from column name to value. None, NaN, "" and "?" are missing.
 """
 
 from bisect import bisect_left
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
+BLANKS = ("", "?")  # missing, as in a file, unless the tree knows them as categories
 TIE = 1e-12  # of classes whose shares are this close, the first wins
 
 
@@ -88,7 +89,7 @@ class Tree:
             return None
         if value in known:
             return known[value]
-        if isinstance(value, str) and not value:
+        if isinstance(value, str) and value in BLANKS:
             return None
         if name in self.known:
             other_type, spelling = not isinstance(value, str), _spelling(value)[1]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from treelab.core.dataset import Column
 from treelab.core.splits import Split
 from treelab.core.tree import Tree
 from treelab.views.exports.sql.dialects import Dialect
@@ -59,26 +60,33 @@ def tests(tree: Tree, split: Split, last: int, dialect: Dialect) -> list[tuple[e
     """(test, branch) pairs, to try in order. A row that passes none takes the branch `last`."""
     column = tree.columns[split.column]
     x = input_of(column, dialect)
+    by_branch = _value_tests(x, column, split, last, dialect)
     missing = split.missing_branch
     if missing is None:
         missing = SHARE if tree.missing == "fractional" else STOP
-    pairs: list[tuple[exp.Expr, int]] = [] if missing == last else [(x.is_(exp.null()), missing)]
-    is_present = exp.not_(x.is_(exp.null()), copy=False)
+    if missing in by_branch:
+        by_branch[missing] = exp.or_(by_branch[missing], x.is_(exp.null()), copy=False)
+    elif missing != last:
+        by_branch = {missing: x.is_(exp.null())} | by_branch
+    return [(test, branch) for branch, test in by_branch.items()]
 
+
+def _value_tests(
+    x: exp.Column, column: Column, split: Split, last: int, dialect: Dialect
+) -> dict[int, exp.Expr]:
+    """In order, the test of each branch but `last` that takes values. NULL passes none."""
+    is_present = exp.not_(x.is_(exp.null()), copy=False)
     if split.groups:
         groups = [[dialect.literal(str(column.categories[i])) for i in g] for g in split.groups]
-        for branch, group in enumerate(groups):
-            if group and branch != last:
-                pairs.append((_among(x, group), branch))
-        unseen = exp.not_(_among(x, groups[last]), copy=False) if groups[last] else is_present
-        return [*pairs, (unseen, STOP)]
-
+        among = {
+            branch: x.eq(group[0]) if len(group) == 1 else exp.In(this=x.copy(), expressions=group)
+            for branch, group in enumerate(groups)
+            if group
+        }
+        unseen = exp.not_(among.pop(last), copy=False) if last in among else is_present
+        return among | {STOP: unseen}
     edges = [dialect.number(edge) for edge in split.edges]
-    pairs += [(x <= edge, branch) for branch, edge in enumerate(edges[:last])]
+    below: dict[int, exp.Expr] = {branch: x <= edge for branch, edge in enumerate(edges[:last])}
     if last > len(edges):  # it is the branch of missing values alone
-        return [*pairs, (is_present, len(edges))]
-    return pairs + [(x > edges[i], i + 1) for i in reversed(range(last, len(edges)))]
-
-
-def _among(x: exp.Column, values: list[exp.Expr]) -> exp.Expr:
-    return x.eq(values[0]) if len(values) == 1 else exp.In(this=x.copy(), expressions=values)
+        return below | {len(edges): is_present}
+    return below | {i + 1: x > edges[i] for i in reversed(range(last, len(edges)))}

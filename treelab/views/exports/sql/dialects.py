@@ -22,6 +22,7 @@ class Dialect:
     is_text: ClassVar[str]
     truths: ClassVar[dict[str, str]]  # a boolean cell, cast to text
     barrier: ClassVar[str] = ""  # keeps a subquery from being worked out again at each use
+    advice: ClassVar[str] = ""  # for whoever runs the query of a big tree
 
     def fill(self, template: str, **parts: exp.Expr) -> exp.Expr:
         """Parse a template, and put a copy of each part in its `:name`."""
@@ -89,12 +90,13 @@ class SQLite(Dialect):
 class Postgres(Dialect):
     name = "postgres"
     number_cell = (
-        "CASE WHEN CAST(:x AS TEXT) NOT IN ('', 'NaN') THEN CAST(:x AS DOUBLE PRECISION) END"
+        "CASE WHEN CAST(:x AS TEXT) NOT IN ('', '?', 'NaN') THEN CAST(:x AS DOUBLE PRECISION) END"
     )
     date_cell = "CAST(EXTRACT(EPOCH FROM :x) AS DOUBLE PRECISION)"
     is_text = "CAST(PG_TYPEOF(:x) AS TEXT) IN ('text', 'character varying', 'character')"
     truths: ClassVar = {"true": "true", "false": "false"}
     barrier = "OFFSET 0"
+    advice = "Run SET jit = off first: compiling this query can take far longer than running it."
 
     NAME_BYTES = 63
 

@@ -9,6 +9,7 @@ from treelab.core.dataset import Category, Column
 from treelab.core.errors import TreelabError
 from treelab.core.tree import Tree
 from treelab.views.exports.sql.dialects import Dialect
+from treelab.views.exports.standalone import BLANKS
 
 SOURCE, INPUTS = "t", "x"  # the aliases of the user's table, and of the values read from it
 WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d*)")
@@ -43,7 +44,7 @@ def inputs(tree: Tree, dialect: Dialect) -> exp.Subquery:
 def _category(
     cell: exp.Column, column: Column, tested: list[Category], dialect: Dialect
 ) -> exp.Expr:
-    """The cell as text. As in `predict`, 1, 1.0 and "1" are one category, and so are true and "true"."""
+    """The cell as text. As in `predict`, 1, 1.0 and "1" are alike, and so are true and "true"."""
     _refuse_inexact(column, tested)
     texts = set(map(str, column.categories))
     text = dialect.fill("CAST(:x AS TEXT)", x=cell)
@@ -57,7 +58,9 @@ def _category(
             if isinstance(category, str):  # other text is another category
                 spelt = exp.And(this=spelt, expression=is_typed.copy())
             whens.append(exp.If(this=spelt, true=dialect.literal(str(category))))
-    reading = text if "" in texts else dialect.fill("NULLIF(:x, '')", x=text)
+    reading = text
+    for blank in (blank for blank in BLANKS if blank not in texts):
+        reading = exp.Nullif(this=reading.copy(), expression=dialect.literal(blank))
     if not whens:
         return reading
     is_nan = exp.And(this=text.eq("NaN"), expression=is_typed)
@@ -87,5 +90,5 @@ def _refuse_inexact(column: Column, tested: list[Category]) -> None:
         ):
             raise TreelabError(
                 f"Column {column.name!r} has the category {category!r}, which databases spell in "
-                "different ways. Round the column or leave it numeric, or export the tree as python."
+                "different ways. Round the column, or export the tree as python."
             )

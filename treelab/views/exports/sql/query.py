@@ -9,6 +9,8 @@ from treelab.views.exports.sql.dialects import DIALECTS, Dialect
 from treelab.views.exports.sql.fractional import shared_out
 from treelab.views.exports.sql.inputs import SOURCE, inputs
 
+BIG_TREE = 200  # nodes
+
 
 def as_sql(
     tree: Tree, table: str = "data", schema: str | None = None, dialect: str = "sqlite"
@@ -23,7 +25,10 @@ def as_sql(
         alias=exp.TableAlias(this=exp.to_identifier(SOURCE)),
     )
     prediction = exp.Alias(this=_prediction(tree, database), alias=exp.to_identifier("prediction"))
-    query = exp.Select(expressions=[exp.column(exp.Star(), SOURCE), prediction])
+    cells = exp.column(exp.Star(), SOURCE)
+    if database.advice and tree.n_nodes >= BIG_TREE:
+        cells.add_comments([database.advice])
+    query = exp.Select(expressions=[cells, prediction])
     return query.from_(source, copy=False).sql(database.name, pretty=True, copy=False) + "\n"
 
 
