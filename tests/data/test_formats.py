@@ -74,9 +74,23 @@ def test_header_can_be_stated(saved):
     assert contents(load_dataset(saved("a,b,c\n" + BODY), columns=list(TABLE))) == TABLE
 
 
-@pytest.mark.parametrize("header", ["0,1,2,3", "shop,2021,2022,2023"])
+@pytest.mark.parametrize("header", ["0,1,2,3", "shop,2021,2022,2023", "sample,400,450,500"])
 def test_numbers_can_name_columns(saved, header):
-    assert list(read_table(saved(header + "\nx,6,7,8\nx,9,9,9\n"))) == header.split(",")
+    assert list(read_table(saved(header + "\nx,6,7,8" * 12))) == header.split(",")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("0,1,2,3,p\n5,5,5,5,p\n", {"x0": [0, 5]}),
+        ("1,,,,p\n5,5,5,5,p\n5,5,5,5,q\n", {"x0": [1, 5, 5]}),
+        ("v y\n1,5 p\n2 q\n2,5 q\n", {"v": [1.5, 2, 2.5]}),
+        ("v,y\n'90s,p\n'80s,q\n", {"v": ["'90s", "'80s"]}),
+        ("v,y,\n1,p,\n2,q,a remark\n", {"v": [1, 2]}),
+    ],
+)
+def test_no_row_is_lost_to_a_lookalike(saved, text, expected):
+    assert expected.items() <= contents(load_dataset(saved(text))).items()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
@@ -171,6 +185,15 @@ def test_workbook_gives_its_first_table_or_the_sheet_named(tmp_path):
     assert contents(load_dataset(path, sheet="other")) == {"a": [1], "y": ["p"]}
     with pytest.raises(TreelabError, match="Did you mean 'other'"):
         load_dataset(path, sheet="othr")
+
+
+def test_a_cell_merged_down_holds_its_value_in_each_row(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["region", "y"], ["north", "p"], [None, "q"], [None, "p"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(path := tmp_path / "book.xlsx")
+    assert contents(load_dataset(path))["region"] == ["north", "north", None]
 
 
 def test_parquet_keeps_its_types_and_its_index_is_not_the_target(tmp_path):

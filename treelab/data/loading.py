@@ -14,7 +14,7 @@ from treelab.data.identifiers import why_identifier
 from treelab.data.layout import Layout
 from treelab.data.limits import MAX_LEVELS
 from treelab.data.sources import Source, open_table
-from treelab.data.table import Table, counted, listed, quoted
+from treelab.data.table import UNNAMED, Table, counted, listed, quoted
 from treelab.data.target import read_target
 
 Names = str | int | Sequence[str | int] | None  # columns, by name or zero-based position
@@ -61,7 +61,7 @@ def load_dataset(
     shape = f"{counted(len(table), 'row')} and {counted(len(table.names), 'column')}"
     notes = [*outcome.notes, *table.notes]
     if not is_named:
-        notes[0] += " It is the last column; data.target picks another."
+        notes[0] += " Taken as the last column; data.target picks another."
 
     y = outcome.values
     if len(rows := np.flatnonzero(~np.isnan(y))) < len(y):
@@ -103,7 +103,8 @@ def _target_name(table: Table, wanted: str | int | None, taken: set[str]) -> str
             f"only {listed(free) or 'what was left out'}."
         )
     if wanted is None:
-        return table.target if table.target in free else free[-1]
+        named = [name for name in free if not name.startswith(UNNAMED)] or free
+        return table.target if table.target in free else named[-1]
     if (name := table.find(wanted, "data.target")) in taken:
         raise TreelabError(f"The target {quoted(name)} cannot also be ignored or be the weight.")
     return name

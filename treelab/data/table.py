@@ -12,6 +12,8 @@ import numpy as np
 from treelab.core.dataset import Category, Column
 from treelab.core.errors import unknown
 
+UNNAMED = "Unnamed: "  # and its position, for a column whose header cell is empty
+
 
 class Field(NamedTuple):
     """One column, understood."""

@@ -1,17 +1,19 @@
 """Text as categories, and which spellings are the same one."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from unicodedata import normalize
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from treelab.core.dataset import Category, Column
-from treelab.data.cells.distinct import MISSING, Cells, means_no_value
+from treelab.data.cells.distinct import MISSING, Cells, as_numpy, is_among, matches, means_no_value
 from treelab.data.table import Field, categorical_field, listed, quoted, tidy
 
-_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
+_INTEGER = r"(0|-?[1-9]\d{0,30})(\.0+)?"
 _LETTERS = re.compile(r"[^\W\d_]+")
 _GENOTYPE = re.compile(r"(?:(.)\1)+")
 SHORT_WORDS = ("no", "ok", "on", "up", "ja", "si", "sí")
@@ -19,25 +21,34 @@ MERGES_SHOWN = 3
 
 
 def read_categories(cells: Cells, merge_case: bool) -> Field:
-    texts = [tidy(text) for text in cells.levels.to_pylist()]
-    levels: Sequence[Category | None]
-    notes: list[str] = []
-    values = [text for text in texts if not means_no_value(text)]
-    if values and all(map(_INTEGER.fullmatch, values)):
-        levels = [None if means_no_value(text) else int(text.partition(".")[0]) for text in texts]
-    else:
-        usual, notes = _usual_spellings(cells, texts) if merge_case else ({}, [])
-        levels = [None if text in MISSING else usual.get(text, text) for text in texts]
-    return categorical_field(cells.name, levels, cells.codes)._replace(notes=tuple(notes))
+    texts = _rewritten(cells.levels, tidy)
+    if cells.has_value.any() and matches(texts, _INTEGER)[cells.has_value].all():
+        digits = pc.if_else(cells.has_value, texts, None).to_pylist()
+        integers = [text and int(text.partition(".")[0]) for text in digits]
+        return categorical_field(cells.name, integers, cells.codes)
+    usual, notes = _usual_spellings(cells, texts) if merge_case else ({}, [])
+    if usual:
+        texts = pa.array([usual.get(text, text) for text in texts.to_pylist()])
+    categories = texts.filter(~is_among(texts, MISSING)).unique().sort()
+    positions = as_numpy(pc.index_in(texts, categories).cast(pa.float64()))
+    column = Column(cells.name, "categorical", tuple(categories.to_pylist()))
+    return Field(column, positions[cells.codes], tuple(notes))
 
 
-def _usual_spellings(cells: Cells, texts: list[str]) -> tuple[dict[str, str], list[str]]:
+def _rewritten(texts: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
+    """Apply to the texts that are not ASCII a rewriting that only they need."""
+    chosen = pc.invert(pc.string_is_ascii(texts))
+    rewritten = pa.array([*map(rewrite, texts.filter(chosen).to_pylist())], pa.string())
+    return pc.replace_with_mask(texts, chosen, rewritten)
+
+
+def _usual_spellings(cells: Cells, texts: pa.Array) -> tuple[dict[str, str], list[str]]:
     """For each word that is written in several cases, its most frequent spelling."""
-    keys = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
-    groups = {key: Counter[str]() for key, count in Counter(keys).items() if count > 1}
-    for key, text, count in zip(keys, texts, cells.counts.tolist(), strict=True):
-        if key in groups:
-            groups[key][text] += count
+    folded = _rewritten(pc.ascii_lower(texts), lambda text: normalize("NFKC", text).casefold())
+    keys = folded.dictionary_encode().indices.to_numpy()
+    groups: dict[int, Counter[str]] = defaultdict(Counter)
+    for i in np.flatnonzero(np.bincount(keys)[keys] > 1):
+        groups[keys[i]][texts[i].as_py()] += cells.counts[i]
     usual, merged, apart = dict[str, str](), [], []
     for group in groups.values():
         spellings = sorted(group, key=lambda text: (-group[text], text))

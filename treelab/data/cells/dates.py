@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treelab.data.cells.distinct import Cells, flags, matches
+from treelab.data.cells.distinct import Cells, as_numpy, matches
 
 _DAY, _MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _NAME = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
@@ -34,7 +34,7 @@ def level_dates(cells: Cells, shaped: np.ndarray) -> np.ndarray:
     texts = pc.replace_substring_regex(texts, f"^{_YEAR_FIRST}$", r"\1-\2-\3\4")
     valid = matches(texts, f"{_YEAR_FIRST}|{_YEAR_MONTH}|{_NAMED}")
     times = pd.to_datetime(
-        flags(pc.if_else(valid, texts, None)), format="mixed", utc=True, errors="coerce"
+        as_numpy(pc.if_else(valid, texts, None)), format="mixed", utc=True, errors="coerce"
     )
     return (times.tz_localize(None).as_unit("us").to_numpy() - np.datetime64(0, "s")) / (
         np.timedelta64(1, "s")
@@ -44,7 +44,7 @@ def level_dates(cells: Cells, shaped: np.ndarray) -> np.ndarray:
 def _year_to_front(cells: Cells, chosen: np.ndarray) -> pa.Array:
     """Rewrite day/month/year or month/day/year, whichever the column shows that it holds."""
     parts = pc.extract_regex(pc.if_else(chosen, cells.levels, "1/1/1"), _PARTS)
-    first, second = (flags(parts.field(name).cast(pa.int32())) for name in ("first", "second"))
+    first, second = (as_numpy(parts.field(name).cast(pa.int32())) for name in ("first", "second"))
     lead = cells.counts[first > 12].sum() - cells.counts[second > 12].sum()
     has_points = matches(cells.levels, r"\d+\..*")[chosen].all()  # always day first
     if not lead and not has_points and (first != second).any():

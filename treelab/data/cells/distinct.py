@@ -25,16 +25,16 @@ def means_no_value(text: str) -> bool:
 
 
 def is_among(texts: pa.Array, words: tuple[str, ...]) -> np.ndarray:
-    return flags(pc.is_in(texts, pa.array(words)))
+    return as_numpy(pc.is_in(texts, pa.array(words)))
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Whether each text matches the whole of an RE2 pattern."""
-    return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+    return as_numpy(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
-def flags(booleans: pa.Array) -> np.ndarray:
-    return booleans.to_numpy(zero_copy_only=False)
+def as_numpy(array: pa.Array) -> np.ndarray:
+    return array.to_numpy(zero_copy_only=False)
 
 
 @dataclass

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treelab.core.encoding import EXACT_INTEGERS
-from treelab.data.cells.distinct import MISSING, Cells, flags, matches
+from treelab.data.cells.distinct import MISSING, Cells, as_numpy, matches
 from treelab.data.table import is_whole, quoted
 
 SAMPLE_ROWS = 500
@@ -108,7 +108,9 @@ def _parse(texts: pa.Array, mark: str) -> np.ndarray:
     valid = matches(texts, f"{_NUMBER[mark]}|{_INFINITY}")
     for group in ",. '".replace(mark, ""):
         texts = pc.replace_substring(texts, group, "")
-    return flags(pc.if_else(valid, pc.replace_substring(texts, mark, "."), None).cast(pa.float64()))
+    return as_numpy(
+        pc.if_else(valid, pc.replace_substring(texts, mark, "."), None).cast(pa.float64())
+    )
 
 
 def _shown_mark(texts: pa.Array) -> str | None:

@@ -108,19 +108,28 @@ def _find_dialect(source: str, text: str, layout: Layout) -> Delimited:
     # Offering only the separators that most lines hold keeps titles from having a say.
     holding = Counter(each for line in lines for each in SEPARATORS + " " if each in line)
     offered = [each for each in SEPARATORS if holding[each] > len(lines) / 3]
-    if not offered and holding[" "] > len(lines) / 2:
+    if holding[" "] > len(lines) / 2 and (not offered or _has_only_decimal_commas(lines)):
         return Delimited(source, _spaces_to_tabs(text), "\t")
     offered = offered or [max(SEPARATORS, key=holding.__getitem__)]
     rows = [line for line in lines if any(each in line for each in offered)] or lines
     sample = "\n".join(rows[: max(3, SAMPLE_CHARACTERS // len(rows[-1]))])
     dialect = Detector().detect(sample, delimiters=offered)
     separator = dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
-    quote = "'" if dialect and dialect.quotechar == "'" else '"'
+    # An apostrophe is a quote only if it closes a cell that it opens, unlike the one in '90s.
+    closes = re.search(f"(?m)(^|[{separator}]) *'[^'\n]*' *([{separator}]|$)", sample)
+    quote = "'" if dialect and dialect.quotechar == "'" and closes else '"'
     escape = "\\" if dialect and dialect.escapechar == "\\" else None
     if re.search(f"[{separator}] +{quote}|{quote} +[{separator}]", text[:HEAD_CHARACTERS]):
         quoted = f"{quote}(?:[^{quote}]++|{quote}{quote})*+{quote}"
         text = re.sub(f"(?<![^{separator}\n]) *+({quoted}) *", r"\1", text)
     return Delimited(source, text, separator, quote, escape)
+
+
+def _has_only_decimal_commas(lines: list[str]) -> bool:
+    """Whether the only separators are commas between digits, and too uneven to divide columns."""
+    others = any(re.search(r"[;\t|]|(?<!\d),|,(?!\d)", line) for line in lines)
+    is_even = len({len(line.split()) for line in lines}) == 1
+    return not others and is_even and len({line.count(",") for line in lines}) > 1
 
 
 def _spaces_to_tabs(text: str) -> str:

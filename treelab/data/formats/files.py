@@ -1,6 +1,7 @@
 """Opening a file, and telling its format from its content."""
 
 import gzip
+import os
 import re
 import zlib
 from difflib import get_close_matches
@@ -49,7 +50,7 @@ def open_file(source: str, layout: Layout) -> Table:
 
 
 def _read_bytes(source: str) -> bytes:
-    path = Path(source).expanduser()
+    path = Path(os.path.expanduser(source))
     too_large = TreelabError(
         f"{source} holds more than the limit of {MAX_BYTES / 1e9:g} GB. Save a sample of the rows."
     )

@@ -14,7 +14,7 @@ from treelab.data.cells.numbers import find_decimal_mark
 from treelab.data.formats.arrow_table import ArrowTable
 from treelab.data.formats.header import Header
 from treelab.data.layout import Layout
-from treelab.data.table import counted, quoted, tidy
+from treelab.data.table import UNNAMED, counted, quoted, tidy
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计|合計):?", re.IGNORECASE)
 
@@ -34,7 +34,7 @@ def table_from_grid(
         used = list(range(used[0], max(used[-1] + 1, min(header.width, len(layout.columns or ())))))
     columns, own = [columns[j] for j in used], [own[j] for j in used]
     if header.cells:
-        own = [name or f"Unnamed: {j}" for j, name in enumerate(own)]
+        own = [name or f"{UNNAMED}{j}" for j, name in enumerate(own)]
     else:
         own = default_names(len(own))
     names = column_names(f"{source}, line {header.line}", own, layout)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from treelab.core.encoding import default_names
@@ -65,8 +66,10 @@ def find_header(source: str, head: list[Record], layout: Layout) -> Header:
         and not (is_header and _is_header(head[at:], layout))
     ):
         return _misfit_above(source, head, at - 1, width, layout)
-    if at and not is_header and len(above.cells) == width and above.filled > 1:
-        at = next(i for i, row in enumerate(head) if len(row.cells) == width)  # only sparse rows
+    if at and not is_header and len(above.cells) == width and any(map(str.strip, above.cells[1:])):
+        # Not titles after all, but a header with few names, or rows with many missing cells.
+        at = next(i for i, row in enumerate(head) if len(row.cells) == width)
+        is_header = layout.header is None and _is_header(head[at:], layout)
     return _header_at(head, at, is_header)
 
 
@@ -122,7 +125,11 @@ def _is_header(rows: list[Record], layout: Layout) -> bool:
     votes = _votes(rows)
     if votes.word_over_values:
         return votes.word_over_values + votes.unlike_below >= votes.repeated_below
-    return not votes.value and (votes.unlike_below >= votes.repeated_below)
+    if votes.value:  # rising numbers, such as wavelengths, may name columns beside a target
+        numbers = [float(cell) for cell in first if re.fullmatch(r"\d+(\.\d+)?", cell)]
+        rise = len(numbers) == votes.value > 2 and all(a < b for a, b in pairwise(numbers))
+        return rise and len(rows) > 10 and votes.unlike_below > 0 == votes.repeated_below
+    return votes.unlike_below >= votes.repeated_below
 
 
 def _is_clear(rows: list[Record]) -> bool:
@@ -144,8 +151,8 @@ def _votes(rows: list[Record]) -> Votes:
         below = [cell for cells in body if (cell := tidy(cells[j])) not in MISSING]
         values = [bool(_VALUE.fullmatch(cell)) for cell in below if not means_no_value(cell)]
         if name in counting:
-            votes["word_over_values"] += name not in below and len(counting) > 3
-        elif _VALUE.fullmatch(name):
+            continue
+        if _VALUE.fullmatch(name):
             votes["value"] += 1
         elif name == "?" or name in below:
             votes["repeated_below"] += 1

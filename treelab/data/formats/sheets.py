@@ -22,13 +22,13 @@ def open_sheet(source: str, data: bytes, layout: Layout) -> Table:
     try:
         _check_unzipped_size(source, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _choose_sheet(source, book, layout.sheet)
+        sheet = _choose_sheet(source, book, layout.sheet, merges=b"opendocument" not in data[:100])
         check_size(source, sheet.height, sheet.width)
-        rows = [[_text(cell) for cell in row] for row in sheet.to_python()]
+        rows = _rows(sheet)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise TreelabError(
-            f"{source} cannot be read as a workbook ({error}). If it is a zip archive, unpack it; "
-            "if it has a password, save it without."
+            f"{source} cannot be read as a workbook ({error}). Unpack a zip archive; remove a "
+            "password, or stray cells far from the table."
         ) from None
     first = sheet.start[0] + 1 if rows else 1
     records = (Record(line, cells) for line, cells in enumerate(rows, first))
@@ -50,7 +50,7 @@ def _check_unzipped_size(source: str, data: bytes) -> None:
                 raise TreelabError(f"{source} unzips to over the limit of {MAX_BYTES / 1e9:g} GB.")
 
 
-def _choose_sheet(source: str, book: Any, wanted: str | int | None) -> Any:
+def _choose_sheet(source: str, book: Any, wanted: str | int | None, merges: bool) -> Any:
     """The sheet with this name or zero-based position; by default the first visible table."""
     from python_calamine import SheetVisibleEnum
 
@@ -58,15 +58,26 @@ def _choose_sheet(source: str, book: Any, wanted: str | int | None) -> Any:
     if wanted is None:
         for each in book.sheets_metadata:
             if each.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(each.name)
+                sheet = book.get_sheet_by_name(each.name, load_merged_cells=merges)
                 if sheet.height > 1 and sheet.width > 1:
                     return sheet
         wanted = names[0]
-    if str(wanted) in names:
-        return book.get_sheet_by_name(str(wanted))
-    if isinstance(wanted, int) and 0 <= wanted < len(names):
-        return book.get_sheet_by_index(wanted)
-    raise unknown(f"sheet of {source}:", wanted, names)
+    if str(wanted) not in names:
+        if not (isinstance(wanted, int) and 0 <= wanted < len(names)):
+            raise unknown(f"sheet of {source}:", wanted, names)
+        wanted = names[wanted]
+    return book.get_sheet_by_name(str(wanted), load_merged_cells=merges)
+
+
+def _rows(sheet: Any) -> list[list[str]]:
+    """The used area as text. A cell merged down several rows holds its value in each."""
+    rows = [[_text(cell) for cell in row] for row in sheet.to_python()]
+    for (top, left), (bottom, _) in (sheet.merged_cell_ranges or []) if rows else []:
+        i, j = top - sheet.start[0], left - sheet.start[1]
+        if i >= 0 and 0 <= j < sheet.width:
+            for row in rows[i + 1 : i + 1 + bottom - top]:
+                row[j] = rows[i][j]
+    return rows
 
 
 def _text(cell: Any) -> str:
