@@ -73,7 +73,7 @@ def test_a_set_shows_its_trees_their_first_disagreement_and_confusions(show, tmp
         ]
     )
     assert "where outlook = rain" in page.inner_text(".parting").lower()
-    assert page.locator(".parting dt").all_inner_texts() == ["full, twin", "stump"]
+    assert page.locator(".parting dt").all_inner_texts() == ["full twin", "stump"]
     assert page.locator(".parting dd").first.inner_text().lower().startswith("wind")
     assert page.locator(".tree svg:visible").count() == 2
     assert page.locator(".confusion").first.locator("td").all_inner_texts() == ["5", "·", "·", "9"]

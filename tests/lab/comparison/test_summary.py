@@ -47,6 +47,11 @@ def test_no_significance_is_not_called_equality(told):
     assert "does not show that they are equally good" in told(table([*RISING, *RISING[:, ::-1]]))
 
 
+def test_an_overall_difference_is_told_when_no_pair_shows_one(told):
+    scores = [[0.5, 0.6, 0.7]] * 7 + [[0.9, 0.5, 0.1]]
+    assert "The learners differ in accuracy across these 8 data sets, but" in told(table(scores))
+
+
 def test_equal_scores_everywhere_are_called_no_difference(told):
     assert "No difference" in told(table(np.ones((7, 3))))
     assert "No difference" in told(table(np.zeros((20, 3)), metric="rmse"))

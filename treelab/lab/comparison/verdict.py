@@ -52,10 +52,14 @@ def _across_sets(contest: Contest) -> list[str]:
             f"{len(contest.ranked_learners)} learners takes at least {needed} sets."
         ]
     else:
+        where = f"in {title} across these {n} data sets"
+        if contest.friedman and contest.friedman.p < ALPHA:
+            opening = f"The learners differ {where}, but no one pair differs significantly."
+        else:
+            opening = f"No learner is significantly better than another {where}. {NOT_EQUAL}"
         answer = [
-            f"No learner is significantly better than another in {title} across these {n} data "
-            f"sets. {NOT_EQUAL} The closest call is {_evidence(pairs[0], 'sets')}, by the "
-            "Wilcoxon test with Holm's correction."
+            f"{opening} The closest call is {_evidence(pairs[0], 'sets')}, by the Wilcoxon test "
+            "with Holm's correction."
         ]
     return [*answer, _ranking(contest, bool(found))]
 
