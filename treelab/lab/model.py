@@ -1,4 +1,4 @@
-"""A tree as an MLflow model: its Python export and a loader, which need neither pickle nor treelab."""
+"""A tree as an MLflow model: its Python export and a loader, with no pickle and no treelab."""
 
 import os
 import warnings
