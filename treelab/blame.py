@@ -1,23 +1,29 @@
 """An exception from a plugin's code, in one line."""
 
-import os
-import sysconfig
 import traceback
 from pathlib import Path
 
 from treelab.core.errors import TreelabError
 
-# Frames in these places are passed over, in favour of the author's own line.
-LIBRARIES = ("<frozen", sysconfig.get_path("stdlib"), str(Path(__file__).parent) + os.sep)
+# The packages that stand between treelab's caller and a plugin's own code.
+GO_BETWEENS = {"treelab", "importlib", "_frozen_importlib", "pluggy", "numba"}
 
 
 def blame(error: BaseException) -> str:
     """What went wrong, and on which of the author's lines."""
-    text = str(error).strip().partition("\n")[0]
+    text = str(error).strip().partition("\n")[0].rstrip(".")
     if not isinstance(error, TreelabError):
         text = f"{type(error).__name__}: {text}"
-    frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
-    if not own or isinstance(error, SyntaxError):
-        return text.rstrip(".")
-    return f"{text.rstrip('.')} ({Path(own[0].filename).name}, line {own[0].lineno})"
+    own = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb((error.__cause__ or error).__traceback__)
+        if _is_authors(frame.f_globals.get("__name__", ""))
+    ]
+    if not own:
+        return text
+    file = own[0][0]  # deeper files belong to the libraries that it calls
+    return f"{text} ({Path(file).name}, line {dict(own)[file]})"
+
+
+def _is_authors(module: str) -> bool:
+    return module.startswith("treelab.loose.") or module.partition(".")[0] not in GO_BETWEENS

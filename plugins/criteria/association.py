@@ -47,7 +47,7 @@ def symmetrical_tau(table: np.ndarray) -> np.ndarray:
         squares.sum(axis=0), 1 / nonzero(classes)
     )
     chance = dot(branches, branches) + dot(classes, classes)
-    return (agreement - chance) / (2 - chance)
+    return (agreement - chance) / nonzero(2 - chance)
 
 
 def relief(table: np.ndarray) -> np.ndarray:

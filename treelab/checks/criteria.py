@@ -1,5 +1,6 @@
 """The checks of a criterion: all of them on request, and before each fit those of silent faults."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -17,7 +18,10 @@ from treelab.core.errors import TreelabError
 QUICK_SHAPES = [(2, 2), (2, 3), (3, 2)]
 MORE_SHAPES = [(3, 3), (2, 5), (5, 4)]
 MOST_FIXED_CLASSES = 256  # a formula may be written for one number of classes, as with costs
+QUICK_TABLES = 40  # few, since a formula may be slow
 REMEMBERED = 1024
+
+Faults = dict[str, str]  # a message for each kind
 
 _sound: dict[tuple[object, ...], object] = {}
 
@@ -43,25 +47,25 @@ def criterion_faults(criterion: Criterion, thorough: bool) -> list[str]:
     """
     shapes = QUICK_SHAPES + MORE_SHAPES * thorough
     shapes = [shape for shape in shapes if shape[0] == 2 or not criterion.two_way_only]
-    faults: dict[str, str] = {}
     with np.errstate(all="ignore"):
+        found = [dict(_faults(criterion, shape, thorough)) for shape in shapes]
         if not thorough:
-            shapes = _shapes_taken(criterion, shapes)
-        for shape in shapes:
-            faults = dict(_faults(criterion, shape, thorough)) | faults
+            found = _where_it_runs(criterion, found)
+    faults = dict(ChainMap(*found))  # of each kind, that of the smallest shape
     if thorough and not faults:
         return list(growth_faults(criterion))
     name = f"Criterion {criterion.name!r}"
     return [text if text.startswith(name) else f"{name} {text}" for text in faults.values()]
 
 
-def _shapes_taken(criterion: Criterion, shapes: list[Shape]) -> list[Shape]:
-    """Those of the shapes that the formula is written for, or else any one that it is."""
+def _where_it_runs(criterion: Criterion, found: list[Faults]) -> list[Faults]:
+    """The faults at the shapes that the formula is written for; its error if there are none."""
     others = ((2, classes) for classes in range(4, MOST_FIXED_CLASSES + 1))
+    tried = (dict(_faults(criterion, s, False)) for s in others if _takes(criterion, (*s, 1)))
     return (
-        [shape for shape in shapes if _takes(criterion, (*shape, 1)) or _takes(criterion, shape)]
-        or list(islice((shape for shape in others if _takes(criterion, (*shape, 1))), 1))
-        or shapes[:1]
+        [faults for faults in found if "error" not in faults]
+        or [faults for faults in islice(tried, 1) if "error" not in faults]
+        or found
     )
 
 
@@ -81,6 +85,8 @@ def _argument(criterion: Criterion, table: np.ndarray) -> np.ndarray:
 def _faults(criterion: Criterion, shape: Shape, thorough: bool) -> Iterator[tuple[str, str]]:
     """(kind of fault, message) pairs."""
     tables = tables_of(shape)
+    if not thorough:
+        tables = tables[..., :: tables.shape[2] // QUICK_TABLES]
     try:
         scores = score(criterion, tables)
         if text := _mutation(criterion, tables):
@@ -179,7 +185,7 @@ def _reversal(criterion: Criterion, shape: Shape) -> str | None:
 @cache
 def _extremes(n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Tables that part two classes fully, and tables of the same margins that tell nothing."""
-    sizes = np.indices((8, 8)).reshape(2, -1) + 1.0
+    sizes = np.indices((7, 7)).reshape(2, -1) + 1.0
     perfect, useless = np.zeros((2, 2, n_classes, sizes.shape[1]))
     perfect[[0, 1], [0, 1]] = sizes * sizes.sum(axis=0)
     useless[:, :2] = sizes[:, None] * sizes

@@ -11,7 +11,7 @@ Shape = tuple[int, int]  # branches, classes
 DRAWN = 150
 LARGEST_COUNT = 60
 # Up to what count every table is listed, by the number of its cells.
-LISTED_COUNTS = {4: 4, 6: 2}
+LISTED_COUNTS = {4: 4, 6: 2, 8: 1}
 
 
 @cache
