@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -21,6 +22,8 @@ TEXT_KEYS = {
 }
 LIST_KEYS = {"plugins", "data.categorical", "data.ignore", "data.keep", "data.columns"}
 FOLDER_KEYS = {"hydra.run.dir", "hydra.sweep.dir"}
+MAX_CELLS = 10_000
+COMMAS_IN_A_PATH = 10
 _ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]*?))\s*,""", re.DOTALL)
 
 
@@ -58,7 +61,11 @@ def values(key: str, text: str, sweeping: bool, options: Callable[[str], list[st
         return [override.value()]
     if not override.is_discrete_sweep():
         raise TreelabError(f"{key}={text} has no end of values. List them, or use range().")
-    return list(override.sweep_iterator(Override._convert_value))
+    return list(islice(override.sweep_iterator(Override._convert_value), MAX_CELLS + 1))
+
+
+def listed(text: str) -> list[str]:
+    return _lists(text, sweeping=False)[0] or []
 
 
 def written(value: Any, literal: bool = True) -> str:
@@ -83,19 +90,25 @@ def _items(text: str) -> list[str]:
     return ["".join(groups) for groups in _ITEM.findall(f"{text},")] if text.strip() else []
 
 
-def _texts(text: str, splits: bool) -> list[str | None]:
+def _texts(text: str, splits: bool) -> list[Any]:
     if text in ("", "null"):
         return [None]
-    is_quoted = text[0] == text[-1] and text[0] in "'\""
-    if not (splits or is_quoted) or os.path.exists(os.path.expanduser(text)):
-        return [text]
-    pieces, found = _items(text), list[str | None]()
+    if text[0] in "'\"" and not _exists(text):
+        return _items(text)
+    pieces = text.split(",") if splits else [text]
+    found = []
     while pieces:  # a comma may be part of a path
-        ends = (n for n in range(len(pieces), 1, -1) if os.path.exists(",".join(pieces[:n])))
-        end = next(ends, 1)
-        found.append(None if pieces[0] == "null" else ",".join(pieces[:end]))
+        longest = range(min(len(pieces), COMMAS_IN_A_PATH + 1), 1, -1)
+        end = next((n for n in longest if _exists(",".join(pieces[:n]))), 1)
+        piece = ",".join(pieces[:end])
+        found.append(None if piece == "null" else piece.strip().strip("'\"") if found else piece)
         del pieces[:end]
     return found
+
+
+def _exists(path: str) -> bool:
+    """Whether there is such a file, or such a folder before a pattern."""
+    return os.path.exists(os.path.expanduser(re.sub(r"/[^/,]*\*[^/,]*$", "", path)))
 
 
 def _lists(text: str, sweeping: bool) -> list[Any]:

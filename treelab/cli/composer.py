@@ -30,19 +30,32 @@ from treelab.registry import get_registry
 DEFAULT = "default"  # the option of a group that leaves the choice open
 
 
+class _SharedStore:
+    """Stands for the ConfigStore, which Hydra would copy whole, thrice, for every config."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(ConfigStore.instance(), name)
+
+
 class Composer:
-    def __init__(self, flags: Namespace) -> None:
+    def __init__(self, flags: Namespace, searched: Iterable[str] = ()) -> None:
         self.config_name = flags.config_name or "config"
         own = absolute(flags.config_path) if flags.config_path else "pkg://treelab.conf"
         search_path = create_config_search_path(own)
         if flags.config_dir:
             if not os.path.isdir(flags.config_dir):
                 raise TreelabError(f"--config-dir {flags.config_dir}: there is no such folder.")
-            search_path.append("command-line", f"file://{absolute(flags.config_dir)}")
+            # The user's experiments come before ours, but a config.yaml of theirs must not.
+            is_app = Path(flags.config_dir, "config.yaml").exists()
+            add = search_path.append if is_app else search_path.prepend
+            add("command-line", f"file://{absolute(flags.config_dir)}")
+        for path in searched:
+            search_path.append("command-line", path)
         GlobalHydra.instance().clear()
         self.hydra = Hydra.create_main_hydra2("treelab", search_path)
         GlobalHydra.instance().clear()
-        self.loader = self.hydra.config_loader
+        self.loader: Any = self.hydra.config_loader
+        self.loader.repository.get_schema_source().store = _SharedStore()
         self.plugins: list[str] = []
 
         self._store = ConfigStore.instance().store
@@ -50,9 +63,9 @@ class Composer:
             ConfigStore.instance().repo.pop(group, None)
         for name in data.BUNDLED:
             self._store(name, {"source": name}, group="data")
-        for preset in (None, *PRESETS):
-            self._store(preset or DEFAULT, {"preset": preset}, "preset", package="_global_")
-        for kind in KINDS:
+        for name in PRESETS:
+            self._store(name, {"name": name}, group="preset")
+        for kind in ("preset", *KINDS):
             self._store(DEFAULT, {"name": None}, group=kind)
 
     def offer(self, plugins: Iterable[str]) -> None:
@@ -70,10 +83,12 @@ class Composer:
         """What glob(*) stands for: no aliases."""
         if group in KINDS:
             return [each.option.name for each in get_registry(self.plugins).entries(group)]
-        return [name for name in self.loader.get_group_options(group) if name != DEFAULT]
+        return [name for name in self.loader.repository.get_group_options(group) if name != DEFAULT]
 
     def overrides(self, values: Mapping[str, Any]) -> list[str]:
-        return [line for key, value in values.items() for line in self._lines(key, value)]
+        groups_first = sorted(values, key=lambda key: "." in key)
+        insist = "experiment" in values
+        return [line for key in groups_first for line in self._lines(key, values[key], insist)]
 
     def compose(self, values: Mapping[str, Any]) -> DictConfig:
         with short_errors():
@@ -84,7 +99,7 @@ class Composer:
     def context(self, config: DictConfig) -> HydraContext:
         return HydraContext(config_loader=self.loader, callbacks=Callbacks(config))
 
-    def _lines(self, key: str, value: Any) -> list[str]:
+    def _lines(self, key: str, value: Any, insist: bool) -> list[str]:
         if key.startswith("hydra"):
             return [f"{key}={value}" if "/" in key else f"++{key}={written(value, literal=False)}"]
         if key == "tree.class_weight" and isinstance(value, dict):
@@ -97,22 +112,29 @@ class Composer:
                 node = OmegaConf.load(absolute(value))
             value = re.sub(r"\W", "_", Path(value).stem)
             self.add_experiment(value, node)
-        options = [] if "." in key else self.loader.get_group_options(key)
+        options = [] if "." in key else self.loader.repository.get_group_options(key)
         if not options:
             return [f"++{key}={written(value)}"]
         name = DEFAULT if value is None else str(value)
-        chosen = [f"{key}={written(name)}"] if name in options else []
-        # An experiment file may set a group's keys itself, and yet the command line must win.
-        if key in KINDS and name != DEFAULT and (not chosen or name in self.options(key)):
+        if name in options:
+            return [f"{key}={written(name)}", *(self._contents(key, name) if insist else ())]
+        if key in KINDS:
             name = name if name == AUTO else get_registry(self.plugins).get(key, name).name
-            return [*chosen, f"++{key}.name={written(name)}"]
-        if key == "data" and (not chosen or name in data.BUNDLED):
-            return [*chosen, f"++data.source={written(name)}"]
+            return [f"++{key}.name={written(name)}"]
+        if key == "data":
+            return [f"++data.source={written(name)}"]
         if key == "tracking" and ("://" in name or name.endswith(".db")):
-            return [f"++tracking.uri={written(name)}"]
-        if not chosen:
-            raise unknown(key, name, self.options(key))
-        return chosen
+            return [f"++tracking.uri={written(name)}", "++tracking.enabled=true"]
+        raise unknown(key, name, self.options(key))
+
+    def _contents(self, group: str, name: str) -> list[str]:
+        """An option's keys as overrides, which win even where an experiment sets the same keys."""
+        with short_errors():
+            option = self.loader.repository.load_config(f"{group}/{name}")
+        if group == "experiment" or option.header.get("package"):
+            return []
+        keys: Any = OmegaConf.to_container(option.config)
+        return [f"++{group}.{key}={written(value, literal=False)}" for key, value in keys.items()]
 
 
 def settings_of(config: DictConfig) -> Settings:

@@ -19,7 +19,6 @@ from treelab.lab import sources
 from treelab.lab.settings import KINDS
 from treelab.registry import get_registry
 
-MAX_CELLS = 10_000
 Values = dict[str, Any]
 
 
@@ -31,7 +30,7 @@ def main(argv: list[str]) -> int:
     parser.prog, parser.usage = "treelab", "treelab [-m] [KEY=VALUE ...]; see treelab --help"
     flags = parser.parse_intermixed_args(argv)
     typed = arguments.split(flags.overrides)
-    composer = Composer(flags)
+    composer = Composer(flags, arguments.listed(typed.pop("hydra.searchpath", "")))
     if "repeat" in typed:
         from treelab.cli.repeat import repeat
 
@@ -63,7 +62,8 @@ class Grid:
         self.points: list[Values] = []
         has_own_config = flags.config_name or flags.config_path
         for first in self._combine({k: typed[k] for k in ("experiment", "plugins") if k in typed}):
-            plugins, swept = first.get("plugins") or [], {}
+            plugins = first.get("plugins") or []
+            swept: dict[str, str] = {}
             if "experiment" in first or has_own_config:
                 plugins, swept = self._peek(first, {} if has_own_config else dict.fromkeys(KINDS))
             composer.offer(plugins)
@@ -80,8 +80,8 @@ class Grid:
 
     def _combine(self, typed: dict[str, str]) -> Iterator[Values]:
         axes = {key: self._values(key, text) for key, text in typed.items()}
-        if (size := math.prod(map(len, axes.values()))) > MAX_CELLS:
-            raise TreelabError(f"That makes {size:,} cells; a sweep's limit is {MAX_CELLS:,}.")
+        if math.prod(map(len, axes.values())) > arguments.MAX_CELLS:
+            raise TreelabError(f"Too many cells: a sweep's limit is {arguments.MAX_CELLS:,}.")
         return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 
     def _values(self, key: str, text: str) -> list[Any]:

@@ -12,7 +12,7 @@ from treelab.core.errors import TreelabError
 from treelab.lab.history import fetch
 from treelab.lab.records import RECORD, Record
 from treelab.lab.settings import INCIDENTAL, absolute, escaped
-from treelab.lab.tracking import existing_store
+from treelab.lab.tracking import DEFAULT_EXPERIMENT, existing_store
 
 
 def repeat(composer: Composer, typed: dict[str, str]) -> None:
@@ -27,6 +27,7 @@ def repeat(composer: Composer, typed: dict[str, str]) -> None:
     before = _recorded(source, settings_of(composer.compose(values)).tracking.uri)
     composer.add_experiment("repeat", escaped(before.settings))
     config = composer.compose(values | {"experiment": "repeat"})
+    config.tracking.experiment = config.tracking.experiment or DEFAULT_EXPERIMENT
     after = run_once(composer, config, settings_of(config))
 
     changed = [

@@ -87,7 +87,9 @@ def _hold_out(dataset: Dataset, rows: np.ndarray, share: float, seed: list[int])
 def _read_test_file(dataset: Dataset, settings: Settings) -> TestRows:
     path, columns = settings.cv.test_file, dataset.columns
     assert path is not None
-    read = data.read_like(path, columns, range(len(columns)), target=dataset.target)
+    layout = {key: getattr(settings.data, key) for key in ("columns", "header", "encoding")}
+    read = data.read_like(path, columns, range(len(columns)), dataset.target, **layout)
+    assert read.y is not None
     known = ~np.isnan(read.y)
     if not known.any():
         raise TreelabError(f"No row of {path} has a value for {dataset.target.name!r}.")

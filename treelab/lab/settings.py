@@ -110,7 +110,9 @@ class Settings:
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Self:
         """Check a composed config. Paths become absolute, so that a job may change folder."""
-        names = {kind: {"name": config[kind]} for kind in KINDS if isinstance(config[kind], str)}
+        names = {k: {"name": config.get(k)} for k in KINDS if not isinstance(config.get(k), dict)}
+        if isinstance(preset := config.get("preset"), dict) and preset.keys() == {"name"}:
+            names["preset"] = preset["name"]
         settings = _build(cls, {**config, **names}, "")
         test_file = settings.cv.test_file
         return replace(
@@ -144,7 +146,7 @@ def escaped(value: Any) -> Any:
 
 def flattened(config: Mapping[str, Any]) -> dict[str, Any]:
     """Dotted keys. Only one level is opened, since deeper keys are users' text."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in config.items():
         is_group = isinstance(value, dict)
         flat |= {f"{key}.{k}": v for k, v in value.items()} if is_group else {key: value}
@@ -163,7 +165,8 @@ def _build(cls: Any, config: Any, prefix: str) -> Any:
     if not isinstance(config, Mapping):
         raise TreelabError(f"{prefix[:-1]} has keys of its own: {', '.join(types)}.")
     for key in config.keys() - types.keys():
-        raise unknown("setting", f"{prefix}{key}", [*setting_names(), "experiment", "repeat"])
+        error = unknown("setting", f"{prefix}{key}", [*setting_names(), "experiment", "repeat"])
+        raise TreelabError(f"{str(error).rpartition(' Choose from')[0]} See treelab --help.")
     return cls(**{key: _value(kind, config.get(key), prefix + key) for key, kind in types.items()})
 
 

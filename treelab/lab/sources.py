@@ -32,7 +32,7 @@ def expand(source: str) -> list[str]:
         listed = _entries(Path(path, MANIFEST))
         found = list(listed) or sorted(filter(_is_table, Path(path).iterdir()))
     elif "*" in path or "?" in path:
-        found = sorted(map(Path, glob.glob(path, recursive=True)))
+        found = sorted(map(Path, glob.glob(path.replace("[", "[[]"), recursive=True)))
     else:
         return [source]
     files = [str(file) for file in found if file.name != MANIFEST and not file.is_dir()]
@@ -75,6 +75,8 @@ def load(settings: Settings) -> data.Loaded:
     """Read the data, keeping a column of folds out of the features."""
     options = asdict(settings.data)
     source, _ = options.pop("source"), options.pop("manifest")
+    if options["categorical"] == ["all"]:
+        options["categorical"] = "all"
     aside = [] if settings.cv.column is None else [settings.cv.column]
     return data.load_dataset(source, task=settings.task, aside=aside, **options)
 

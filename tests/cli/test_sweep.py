@@ -1,0 +1,167 @@
+import csv
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from omegaconf import OmegaConf
+
+from tests.command import TSALLIS, results, runs
+from treelab import load_results, load_tree
+from treelab.cli import launch
+
+SWEEP = "-m criterion=id3,gini data=lenses,weather cv.folds=3"
+STEPS = "code,y\n1,a\n2,b\n3,a\n1,a\n2,b\n3,a\n"
+# Stops its own process, when told to, in the middle of a cell.
+SABOTEUR = """
+import os
+from treelab import Pruner, hookimpl
+
+def prune(tree, training):
+    if os.environ.get("STOP_WITH"):
+        os.kill(os.getpid(), int(os.environ["STOP_WITH"]))
+    return tree
+
+@hookimpl
+def treelab_pruners():
+    return [Pruner("saboteur", prune)]
+"""
+
+
+def table(folder):
+    with open(f"{folder}/results.csv", encoding="utf-8-sig") as file:
+        return {(row["data"], row["learner"]): row for row in csv.DictReader(file)}
+
+
+def test_sweep_has_a_parent_with_the_report_and_compare_rebuilds_it(treelab, store):
+    treelab(f"{SWEEP} hydra.sweep.dir=s")
+    (parent,) = runs(store, "sweep")
+    assert [run.data.tags["mlflow.parentRunId"] for run in runs(store)] == [parent.info.run_id] * 4
+    assert "report.html" in {file.path for file in store.list_artifacts(parent.info.run_id)}
+    cells = table("s")
+    assert cells["lenses", "id3"]["folds_id"] == cells["lenses", "gini"]["folds_id"]
+
+    os.rename("s", "moved")
+    treelab("compare treelab --output again")
+    assert Path("again/report.html").read_bytes() == Path("moved/report.html").read_bytes()
+    frame = load_results().set_index(["data", "learner"])
+    assert frame.accuracy.to_dict() == {key: float(row["accuracy"]) for key, row in cells.items()}
+    assert len(load_results(by_fold=True)) == 12
+
+
+def test_compare_pools_single_runs_by_what_differs(treelab, store):
+    treelab("criterion=id3 cv.folds=3")
+    treelab("criterion=id3 cv.folds=3 tree.max_depth=1 trace=true")
+    assert list(load_results().learner) == ["id3", "tree.max_depth=1"]
+
+
+def test_jobs_that_change_folder_share_one_store_and_find_their_files(treelab, store):
+    Path("d.csv").write_text(STEPS)
+    Path("my.py").write_text(TSALLIS)
+    treelab("-m criterion=id3,mine plugins=[my.py] data=d.csv hydra.job.chdir=true")
+    assert list(Path().rglob("*.db")) == [Path("mlflow.db")] and len(runs(store)) == 2
+
+
+def test_parameter_reaches_only_options_that_have_it_and_equal_cells_run_once(treelab):
+    Path("my.py").write_text(TSALLIS)
+    treelab(
+        "-m plugins=[my.py] criterion=mine,id3,entropy criterion.q=0.5,3 cv=none tracking=none "
+        "hydra.sweep.dir=s"
+    )
+    assert [learner for _, learner in table("s")] == [
+        "mine criterion.q=0.5",
+        "mine criterion.q=3",
+        "id3",
+    ]
+    assert load_tree("s/1/tree.json").learner["criterion_params"] == {"q": 3}
+
+
+def test_failure_is_reported_and_the_rest_finish(treelab, store):
+    Path("my.py").write_text(TSALLIS)
+    treelab("-m plugins=[my.py] criterion=broken,variance,id3 hydra.sweep.dir=s", status=1)
+    assert [row["status"] for row in table("s").values()] == ["failed", "not_applicable", "done"]
+    assert list(load_results().status) == ["failed", "not_applicable", "done"]
+    treelab("-m criterion=variance,id3 tracking=none", status=0)
+
+
+def test_glob_leaves_out_aliases_and_what_does_not_apply(treelab):
+    treelab("-m 'criterion=glob([id3,entropy,variance])' tracking=none hydra.sweep.dir=s")
+    assert list(table("s")) == [("lenses", "id3")]
+
+
+@pytest.mark.parametrize("source", ["'data=my [sets]/*.csv'", "'data=my [sets]'"])
+def test_manifest_gives_each_file_its_target_and_kinds(treelab, source):
+    Path("my [sets]").mkdir()
+    for name in "ab":
+        Path(f"my [sets]/{name}.csv").write_text(STEPS)
+    Path("my [sets]/manifest.csv").write_text(
+        "file,task,target,categorical_columns\na.csv,classification,y,code\nb.csv,regression,code,y"
+    )
+    treelab(f"-m {source} branching=multiway cv=none tracking=none hydra.sweep.dir=s")
+    assert [row["task"] for row in table("s").values()] == ["classification", "regression"]
+    assert load_tree("s/0/tree.json").columns[0].kind == "categorical"
+
+
+def test_files_of_one_name_in_two_folders_stay_apart(treelab):
+    for folder in "ab":
+        Path(folder).mkdir()
+        Path(folder, "d.csv").write_text(STEPS)
+    treelab("-m data=a/d.csv,b/d.csv criterion=id3 tracking=none hydra.sweep.dir=s")
+    assert len(table("s")) == 2
+
+
+@pytest.mark.parametrize("name", ["criteria", "branchings", "presets"])
+def test_shipped_experiment_sweeps(treelab, name):
+    treelab(f"experiment={name} data=weather cv=holdout tracking=none hydra.sweep.dir=s")
+    assert len(table("s")) > 1 and {row["status"] for row in table("s").values()} == {"done"}
+
+
+@pytest.mark.parametrize("tracking", ["mlflow", "none"])
+def test_resume_reuses_a_cell_only_while_data_config_and_code_stand(treelab, store, tracking):
+    Path("d.csv").write_text(STEPS)
+    Path("my.py").write_text(TSALLIS)
+    sweep = f"-m plugins=[my.py] criterion=id3,mine data=d.csv tracking={tracking} resume=true"
+    assert "Reused 0 cells" in treelab(sweep).out
+    assert "Reused 2 cells" in treelab(sweep).out
+    assert "Reused 0 cells" in treelab(f"{sweep} tree.max_depth=1").out
+    Path("my.py").write_text(TSALLIS.replace("(q - 1)", "(q - 1) * 2"))
+    again = [sys.executable, "-m", "treelab", *sweep.split()]
+    assert "Reused 1 cell," in subprocess.check_output(again, text=True)
+    Path("d.csv").write_text(STEPS + "3,b\n")
+    assert "Reused 0 cells" in treelab(sweep).out
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_stopped_sweep_resumes_to_the_results_of_an_unbroken_one(treelab, store, stop, status):
+    Path("my.py").write_text(SABOTEUR)
+    sweep = "-m plugins=[my.py] pruning=none,saboteur data=lenses,weather"
+    stopped = subprocess.run(
+        [sys.executable, "-m", "treelab", *sweep.split()],
+        env=os.environ | {"STOP_WITH": str(int(stop))},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    assert stopped.returncode == status and len(runs(store)) == 2
+    assert "Reused 2 cells, and ran 2" in treelab(f"{sweep} resume=true hydra.sweep.dir=a").out
+    treelab(f"{sweep} tracking=none hydra.sweep.dir=b")
+    assert results("a") == results("b") and len(runs(store)) == len(load_results()) == 4
+    assert [run.info.status for run in runs(store, "sweep")] == ["FINISHED"]
+
+
+def test_joblib_gives_the_same_results_with_a_plugin_file(treelab, store, tmp_path):
+    Path("my.py").write_text(TSALLIS)
+    sweep = "-m plugins=[my.py] criterion=id3,mine data=lenses,weather tree.class_weight=balanced"
+    treelab(f"{sweep} hydra/launcher=joblib hydra.launcher.n_jobs=2 hydra.sweep.dir={tmp_path}/a")
+    treelab(f"{sweep} tracking=none hydra.sweep.dir=b")
+    assert results("a") == results("b") and len(runs(store)) == 4
+
+
+@pytest.mark.parametrize(("asked", "given"), [(-1, 4), (8, 4), (2, 2), (None, None)])
+def test_threads_share_the_cores_among_workers(monkeypatch, asked, given):
+    from dataclasses import make_dataclass
+
+    monkeypatch.setattr(launch, "cpu_count", lambda: 8)
+    job = make_dataclass("Job", ["settings"])(make_dataclass("Settings", ["n_jobs"])(asked))
+    config = OmegaConf.create({"hydra": {"launcher": {"n_jobs": 2}}})
+    assert launch.sharing_cores(config, [job] * 5)[0].settings.n_jobs == given

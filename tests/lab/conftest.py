@@ -1,0 +1,1 @@
+from tests.command import empty_store, store, treelab  # noqa: F401
