@@ -1,7 +1,10 @@
+import os
 import re
+import signal
 import socket
 import subprocess
 import sys
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -117,6 +120,12 @@ def test_mistake_gets_one_line_and_leaves_nothing(treelab, line, message):
     assert not list(Path().iterdir())
 
 
+def test_users_own_config_is_never_overwritten(treelab):
+    Path("config.yaml").write_text("mine: true")
+    assert "would be lost" in treelab("criterion=id3 tracking=none hydra.run.dir=.", 1).err
+    assert Path("config.yaml").read_text() == "mine: true"
+
+
 def test_fault_in_a_plugin_is_shown_by_file_and_line(treelab):
     Path("my.py").write_text(TSALLIS)
     error = treelab(f"plugins=[my.py] criterion=broken {QUIET}", status=1).err
@@ -194,6 +203,23 @@ def test_four_commands_racing_in_a_new_folder_share_one_experiment(tmp_path):
     assert [run.info.status for run in logged] == ["FINISHED"] * 4
     assert len({run.info.experiment_id for run in logged}) == 1
     assert len(list(folder.glob("outputs/*/*/tree.json"))) == 4
+
+
+def test_ui_serves_the_store_on_loopback(treelab, store):
+    store.create_experiment("findme")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert "--port" in treelab(f"ui --port {port}", status=1).err
+    command = [sys.executable, "-m", "treelab", "ui", "--port", str(port)]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as ui:
+        try:
+            started = next(line for line in ui.stderr if b"running on" in line)
+            assert f"127.0.0.1:{port}".encode() in started
+            page = HTTPConnection("127.0.0.1", port, timeout=120)
+            page.request("GET", "/api/2.0/mlflow/experiments/search?max_results=5")
+            assert b"findme" in page.getresponse().read()
+        finally:
+            os.killpg(ui.pid, signal.SIGKILL)
 
 
 def test_manual_lists_every_setting_with_its_default(treelab):

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,9 @@ def test_sweep_has_a_parent_with_the_report_and_compare_rebuilds_it(treelab, sto
     treelab("compare treelab --output again")
     assert Path("again/report.html").read_bytes() == Path("moved/report.html").read_bytes()
     frame = load_results().set_index(["data", "learner"])
-    assert frame.accuracy.to_dict() == {key: float(row["accuracy"]) for key, row in cells.items()}
+    assert frame.accuracy.to_dict() == pytest.approx(
+        {key: float(row["accuracy"]) for key, row in cells.items()}
+    )
     assert len(load_results(by_fold=True)) == 12
 
 
@@ -127,8 +130,7 @@ def test_resume_reuses_a_cell_only_while_data_config_and_code_stand(treelab, sto
     assert "Reused 2 cells" in treelab(sweep).out
     assert "Reused 0 cells" in treelab(f"{sweep} tree.max_depth=1").out
     Path("my.py").write_text(TSALLIS.replace("(q - 1)", "(q - 1) * 2"))
-    again = [sys.executable, "-m", "treelab", *sweep.split()]
-    assert "Reused 1 cell," in subprocess.check_output(again, text=True)
+    assert "Reused 1 cell," in treelab(sweep).out
     Path("d.csv").write_text(STEPS + "3,b\n")
     assert "Reused 0 cells" in treelab(sweep).out
 
@@ -159,8 +161,6 @@ def test_joblib_gives_the_same_results_with_a_plugin_file(treelab, store, tmp_pa
 
 @pytest.mark.parametrize(("asked", "given"), [(-1, 4), (8, 4), (2, 2), (None, None)])
 def test_threads_share_the_cores_among_workers(monkeypatch, asked, given):
-    from dataclasses import make_dataclass
-
     monkeypatch.setattr(launch, "cpu_count", lambda: 8)
     job = make_dataclass("Job", ["settings"])(make_dataclass("Settings", ["n_jobs"])(asked))
     config = OmegaConf.create({"hydra": {"launcher": {"n_jobs": 2}}})

@@ -21,6 +21,7 @@ from treelab.lab.run import Run, explain
 from treelab.lab.settings import Settings
 from treelab.lab.tracking import Store, store_uri
 from treelab.views.text import as_text
+from treelab.views.trace import as_trace
 
 LINES_SHOWN = 80
 
@@ -79,8 +80,6 @@ def _grow_and_show(run: Run) -> None:
     with progress_bar("Growing") as advance:
         run.grow(advance)
     if settings.trace:
-        from treelab.views.trace import as_trace
-
         say(f"\n{as_trace(run.tree, units=settings.units)}")
     say(f"\n{wording.heading(run.tree)}\n\n{as_text(run.tree, max_lines=LINES_SHOWN).rstrip()}")
     with progress_bar("Validating") as advance:

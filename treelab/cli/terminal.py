@@ -1,5 +1,6 @@
 """Messages and progress bars."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +14,11 @@ PATIENCE = 0.5  # seconds of work before a bar is worth drawing
 
 
 def say(text: str = "") -> None:
-    print(_inert(text), flush=True)
+    """Print a line. If its reader has gone, as `head` does, go on: the result is worth saving."""
+    try:
+        print(_inert(text), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def warn(text: str) -> None:

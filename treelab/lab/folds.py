@@ -48,7 +48,8 @@ def plan_folds(loaded: data.Loaded, settings: Settings) -> Folds:
     if cv.scheme == "none" or len(rows) < 2:
         return Folds("not validated", [])
     if cv.column is not None:
-        tests = _grouped(rows, np.asarray(loaded.aside[cv.column], dtype=str)[rows])
+        (labels,) = loaded.aside.values()
+        tests = _grouped(rows, np.asarray(labels, dtype=str)[rows])
         return Folds(f"{len(tests)} folds given by {cv.column!r}", tests)
     if cv.scheme == "index":
         tests = _grouped(rows, np.asarray(loaded.row_numbers)[rows] % cv.folds)

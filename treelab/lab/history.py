@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 IS_RUN = "tags.`treelab.kind` = 'run'"
 IS_SWEEP = "tags.`treelab.kind` = 'sweep'"
+FOR_REPORTS = ("tree.json", "confusion.json", RECORD)
 MEMBERS = "treelab.members"  # on a sweep: the name of the tag that its cells carry
 
 
@@ -156,7 +157,7 @@ def _pool(uri: str, ids: list[str], folder: Path) -> list[Cell]:
 
 
 def _fetch_cell(uri: str, run: Any, folder: Path) -> Record:
-    return fetch(uri, run.info.run_id, folder / run.info.run_id, ("tree.json", RECORD))
+    return fetch(uri, run.info.run_id, folder / run.info.run_id, FOR_REPORTS)
 
 
 def _whole(uri: str, ids: list[str], condition: str) -> list[Any]:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from treelab.core.errors import TreelabError
 from treelab.lab.cell import Cell
+from treelab.lab.settings import RECORDED
 
 RECORD = "run.json"
 FILES = (
@@ -64,6 +65,11 @@ def copy_run(source: Path, folder: Path) -> Record:
 
 def clear(folder: Path) -> None:
     """Remove an earlier run's files, its record first, so that two runs are never mixed."""
+    config = folder / "config.yaml"
+    if config.exists() and not RECORDED.startswith(
+        config.read_text("utf-8", "replace")[: len(RECORDED)]
+    ):
+        raise TreelabError(f"{config} is not a run's, and would be lost. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name in reversed(FILES):
         (folder / name).unlink(missing_ok=True)

@@ -25,10 +25,12 @@ from treelab.lab.settings import Settings
 from treelab.registry import get_registry
 from treelab.views.picture import as_png, as_svg
 from treelab.views.text import as_text
+from treelab.views.trace import as_trace
 
 Progress = Callable[[float], None]
 LIBRARIES = ("numpy", "numba", "hydra-core", "mlflow")
 SAVED_LINES = 100_000  # of tree.txt
+SAVED_NODES, SAVED_COLUMNS = 1000, 100  # of trace.txt
 
 
 class Run:
@@ -76,9 +78,7 @@ class Run:
         if result.confusion:
             texts["confusion.json"] = json.dumps(result.confusion, indent=2, ensure_ascii=False)
         if settings.trace:
-            from treelab.views.trace import as_trace
-
-            texts["trace.txt"] = as_trace(tree, units=settings.units)
+            texts["trace.txt"] = as_trace(tree, settings.units, SAVED_NODES, SAVED_COLUMNS)
         clear(folder)
         tree.save(folder / "tree.json")
         for name, text in texts.items():

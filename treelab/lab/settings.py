@@ -16,6 +16,7 @@ from treelab.core.errors import TreelabError, unknown
 KINDS = ("criterion", "branching", "pruning")
 # Settings that never change a result, and so are not part of a run's record.
 INCIDENTAL = ("metric", "n_jobs", "resume", "tracking")
+RECORDED = "# @package _global_\n# The settings of a treelab run.\n"
 _WORDS = {
     int: "a whole number",
     float: "a number",
@@ -128,7 +129,7 @@ class Settings:
     def as_yaml(self) -> str:
         """An experiment file that repeats the run."""
         text = yaml.safe_dump(escaped(self.recorded()), sort_keys=False, allow_unicode=True)
-        return f"# @package _global_\n{text}"
+        return RECORDED + text
 
 
 def absolute(path: str) -> str:

@@ -4,6 +4,7 @@ import csv
 import glob
 import hashlib
 import os
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -75,6 +76,8 @@ def load(settings: Settings) -> data.Loaded:
     """Read the data, keeping a column of folds out of the features."""
     options = asdict(settings.data)
     source, _ = options.pop("source"), options.pop("manifest")
+    for key in ("target", "weight", "sheet", "categorical", "ignore", "keep"):
+        options[key] = _positions(options[key])
     if options["categorical"] == ["all"]:
         options["categorical"] = "all"
     aside = [] if settings.cv.column is None else [settings.cv.column]
@@ -95,6 +98,13 @@ def digest(*parts: str | bytes | np.ndarray) -> str:
         content = part if isinstance(part, bytes) else np.ascontiguousarray(part).data
         whole.update(hashlib.sha256(content).digest())
     return whole.hexdigest()[:20]
+
+
+def _positions(names: Any) -> Any:
+    """Digits as a number, which the reader tries first as a name and then as a position."""
+    if isinstance(names, list):
+        return list(map(_positions, names))
+    return int(names) if re.fullmatch(r"0|-?[1-9][0-9]{0,8}", names or "") else names
 
 
 def _is_table(path: Path) -> bool:
