@@ -39,6 +39,7 @@ _HOMES = {
     "gain_ratio": "by_hand",
     "gini": "by_hand",
     "export": "views.exports",
+    "helper": "core.jit",
     "hookimpl": "hookspecs",
     "information_gain": "by_hand",
     "kernel": "core.jit",

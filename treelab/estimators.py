@@ -40,6 +40,7 @@ class _TreeEstimator(BaseEstimator):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         min_gain: float | None = None,
         max_leaf_nodes: int | None = None,
         merge_leaves: bool = False,
@@ -60,6 +61,7 @@ class _TreeEstimator(BaseEstimator):
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.min_gain = min_gain
         self.max_leaf_nodes = max_leaf_nodes
         self.merge_leaves = merge_leaves
@@ -79,7 +81,7 @@ class _TreeEstimator(BaseEstimator):
         """Grow and prune the tree. With `trace`, it keeps the working at each node."""
         self.tree_ = self._learner().fit(self._dataset(X, y, sample_weight), trace=trace)
         self.n_features_in_ = len(self.tree_.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         names = list(getattr(X, "columns", ()))
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -87,7 +89,7 @@ class _TreeEstimator(BaseEstimator):
 
     def apply(self, X: Any) -> np.ndarray:
         """The node at which each row stops: a leaf, or a split with no one branch for it."""
-        return self._fitted().ends_for(self.tree_.encode(X))
+        return self._fitted().ends_for(self._encode(X))
 
     def decision_path(self, X: Any) -> csr_matrix:
         """A sparse [row, node] matrix with 1 at each node from the root to where the row stops."""
@@ -149,7 +151,7 @@ class _TreeEstimator(BaseEstimator):
     def _dataset(self, X: Any, y: Any, weights: Any) -> Dataset:
         if y is None:
             raise TreelabError("A tree requires y to be passed, but the target y is None.")
-        if np.shape(y)[1:] == (1,):
+        if (y if hasattr(y, "shape") else np.asarray(y)).shape[1:] == (1,):
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
             y = y.iloc[:, 0] if hasattr(y, "iloc") else np.asarray(y).ravel()
@@ -159,6 +161,15 @@ class _TreeEstimator(BaseEstimator):
         if not hasattr(self, "tree_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self.tree_
+
+    def _encode(self, X: Any) -> np.ndarray:
+        try:
+            return self.tree_.encode(X)
+        except TreelabError as error:  # scikit-learn's convention is to name the estimator
+            message = str(error).replace(
+                "the tree is expecting", f"{type(self).__name__} is expecting"
+            )
+            raise TreelabError(message) from None
 
 
 class TreeClassifier(ClassifierMixin, _TreeEstimator):
@@ -178,11 +189,11 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        outcomes = self._fitted().outcomes_for(self.tree_.encode(X))
+        outcomes = self._fitted().outcomes_for(self._encode(X))
         return self.classes_[outcomes]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._fitted().estimates_for(self.tree_.encode(X))
+        return self._fitted().estimates_for(self._encode(X))
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         with np.errstate(divide="ignore"):
@@ -207,6 +218,7 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         min_gain: float | None = None,
         max_leaf_nodes: int | None = None,
         merge_leaves: bool = False,
@@ -223,4 +235,4 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):
         super().__init__(**given)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._fitted().outcomes_for(self.tree_.encode(X))
+        return self._fitted().outcomes_for(self._encode(X))

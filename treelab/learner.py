@@ -15,6 +15,7 @@ from treelab.core.builder import Progress
 from treelab.core.criterion import Criterion
 from treelab.core.dataset import Dataset, Task
 from treelab.core.errors import NotApplicable, TreelabError, unknown
+from treelab.core.option import Option
 from treelab.core.pruner import Pruner
 from treelab.core.recipe import Recipe
 from treelab.core.rules import Missing, Rules
@@ -23,7 +24,7 @@ from treelab.presets import AUTO, DEFAULT_CRITERIA, SHORTLIST, overridden, prese
 from treelab.registry import get_registry
 from treelab.selection import choose_recipes
 
-KINDS = {"criterion": Criterion, "branching": Branching, "pruning": Pruner}
+KINDS: dict[str, type[Option]] = {"criterion": Criterion, "branching": Branching, "pruning": Pruner}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Learner:
     max_depth: int | None = None
     min_samples_split: float = 2  # rows, or a fraction of all rows
     min_samples_leaf: float = 1
+    min_weight_fraction_leaf: float = 0.0
     min_gain: float | None = None
     max_leaf_nodes: int | None = None
     merge_leaves: bool = False
@@ -139,6 +141,8 @@ class Learner:
             raise NotApplicable("Regression has no classes to weigh. Leave class_weight out.")
         if not (self.min_gain is None or _is_number(self.min_gain)):
             raise TreelabError(f"min_gain must be a number, not {self.min_gain!r}.")
+        if not (self.min_weight_fraction_leaf == 0 or _is_fraction(self.min_weight_fraction_leaf)):
+            raise TreelabError("min_weight_fraction_leaf must be 0, or a fraction below 1.")
         rules = Rules(
             criterion,
             branching,
@@ -147,6 +151,7 @@ class Learner:
             self._rows("min_samples_split", n_rows),
             self._rows("min_samples_leaf", n_rows),
             self.min_gain,
+            self.min_weight_fraction_leaf,
         )
         budget = None if self.max_leaf_nodes is None else self._whole("max_leaf_nodes", 1)
         seed, n_threads = self._whole("seed", 0), self._n_threads()

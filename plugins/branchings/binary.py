@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from treelab import Cuts, Maps, Tally, kernel
+from treelab import Cuts, Maps, Tally, helper, kernel
 
 EXACT_LEVELS = 12  # up to here every pair of subsets is tried, unless an order is known to do
 POWER_STEPS = 20
@@ -105,7 +105,7 @@ def _order(
     return Cuts(allowed, order, rank), listed[:n_listed]
 
 
-@kernel
+@helper
 def _all_alike(key: np.ndarray, start: int, end: int, tolerance: float) -> bool:
     alike = True
     for e in range(start, end):
@@ -113,7 +113,7 @@ def _all_alike(key: np.ndarray, start: int, end: int, tolerance: float) -> bool:
     return alike
 
 
-@kernel
+@helper
 def _sorted_place(members: int, size: int) -> int:
     """Where the subset with these bits, which holds level 0, comes among such subsets."""
     place = skipped = 0
@@ -155,7 +155,7 @@ def _project(
             key[e] /= weight[e]
 
 
-@kernel
+@helper
 def _sort(order: np.ndarray, key: np.ndarray, start: int, end: int) -> None:
     """Sort order[start:end] by key, then by entry. NumPy's sorts take seconds to compile."""
     gap = end - start

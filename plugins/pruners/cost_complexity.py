@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treelab import Training, Tree, TreelabError, kernel
+from treelab import Training, Tree, TreelabError, helper, kernel
 from treelab.plugins.criteria.impurities import entropy, gini
 from treelab.plugins.pruners.held_out import check_folds, held_out
 
@@ -112,7 +112,7 @@ def _weakest_links(parents: np.ndarray, n_branches: np.ndarray, saved: np.ndarra
     return alpha
 
 
-@kernel
+@helper
 def _meld(one: int, other: int, links: np.ndarray, alpha: np.ndarray) -> int:
     top = last = 0
     while one or other:

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from treelab import Node, Training, Tree, TreelabError, from_nodes, kernel, to_nodes
-from treelab.plugins.pruners.raising import Bound, Cases, Shape, Tallies, walk
+from treelab.plugins.pruners.raising import MARGIN, Bound, Cases, Shape, Tallies, extra_errors, walk
 
 COLLAPSE_SLACK = 1e-3
 
@@ -23,8 +23,12 @@ def pessimistic(
     dataset, rows = training.dataset, training.rows
     case = dataset.case_weight(rows)
     errors = (tree.weight - tree.value.max(axis=1)) / case
-    useless = _errors_below(errors, tree.parents, tree.is_leaf) >= errors - COLLAPSE_SLACK
-    source = np.where(useless, -1, np.arange(tree.n_nodes))
+    bound = Bound(float(confidence), NormalDist().inv_cdf(1 - confidence))
+    is_cut = _no_better_than_a_leaf(errors, COLLAPSE_SLACK, tree.parents, tree.is_leaf)
+    if not subtree_raising:  # the tree's own counts are then enough
+        estimates = _estimated(tree.weight / case, errors, bound)
+        return tree.cut(_no_better_than_a_leaf(estimates, MARGIN, tree.parents, is_cut))
+    source = np.where(is_cut, -1, np.arange(tree.n_nodes))
     rules = training.rules
     shape = Shape(
         tree.splits, tree.first_child, source, rules.fractional, not rules.branching.two_way
@@ -33,10 +37,9 @@ def pessimistic(
     X = dataset.X.view()
     X.flags.writeable = False
     cases = Cases(X, dataset.y.astype(np.int32), weights, rows.astype(np.int64), np.ones(len(rows)))
-    bound = Bound(float(confidence), NormalDist().inv_cdf(1 - confidence))
 
     counted = Tallies.empty(tree.n_nodes, len(tree.classes))
-    _, n_raised = walk(shape, cases, bound, counted, True, bool(subtree_raising))
+    _, n_raised = walk(shape, cases, bound, counted, True)
     if not n_raised:
         return tree.rewired(source)
     return _recounted(tree, shape, cases, bound, case)
@@ -51,7 +54,7 @@ def _recounted(tree: Tree, shape: Shape, cases: Cases, bound: Bound, case: float
     while size < needed:
         size = needed
         counted = Tallies.empty(size, len(tree.classes))
-        needed, _ = walk(shape, cases, bound, counted, False, False)
+        needed, _ = walk(shape, cases, bound, counted, False)
     value, rows, old = counted.value * case, counted.rows, slice(pruned.n_nodes)
     pruned = replace(pruned, value=value[old], weight=value[old].sum(axis=1), rows=rows[old])
     if size == pruned.n_nodes:
@@ -78,12 +81,21 @@ def _add_branch(node: Node, category: int, leaf: Node) -> None:
 
 
 @kernel
-def _errors_below(errors: np.ndarray, parents: np.ndarray, is_leaf: np.ndarray) -> np.ndarray:
-    """The training errors of each node's leaves."""
-    below = np.zeros(len(errors))
-    for node in range(len(errors) - 1, -1, -1):
-        if is_leaf[node]:
-            below[node] = errors[node]
+def _estimated(cases: np.ndarray, errors: np.ndarray, bound: Bound) -> np.ndarray:
+    estimates = np.empty(len(cases))
+    for node in range(len(cases)):
+        estimates[node] = errors[node] + extra_errors(cases[node], errors[node], bound)
+    return estimates
+
+
+@kernel
+def _no_better_than_a_leaf(
+    cost: np.ndarray, margin: float, parents: np.ndarray, is_leaf: np.ndarray
+) -> np.ndarray:
+    """From the leaves up, the nodes whose subtrees save no more than `margin`."""
+    below, is_cut = np.zeros(len(cost)), np.zeros(len(cost), np.bool_)
+    for node in range(len(cost) - 1, -1, -1):
+        is_cut[node] = is_leaf[node] or cost[node] <= below[node] + margin
         if node:
-            below[parents[node]] += below[node]
-    return below
+            below[parents[node]] += cost[node] if is_cut[node] else below[node]
+    return is_cut

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treelab import NO_BRANCH, Splits, branch_of, kernel
+from treelab import NO_BRANCH, Splits, branch_of, helper, kernel
 
 MARGIN = 0.1 + 1e-6  # the simpler tree wins unless it has this many more estimated errors
 SMALL = 1e-6
@@ -40,6 +40,16 @@ class Cases(NamedTuple):
     weight: np.ndarray  # [case] of its whole row
     row: np.ndarray
     share: np.ndarray  # [case] of its row, at the node in hand
+
+
+class Spare(NamedTuple):
+    """Room for rearranging cases."""
+
+    weight: np.ndarray
+    row: np.ndarray
+    share: np.ndarray
+    group: np.ndarray
+    places: np.ndarray
 
 
 class Bound(NamedTuple):
@@ -80,14 +90,15 @@ def extra_errors(n: float, errors: float, bound: Bound) -> float:
 
 @kernel
 def walk(
-    shape: Shape, cases: Cases, bound: Bound, tallies: Tallies, prunes: bool, raises: bool
+    shape: Shape, cases: Cases, bound: Bound, tallies: Tallies, prunes: bool
 ) -> tuple[int, int]:
     """Prune or price the root. Return the nodes met, with new leaves, and the subtrees raised."""
     splits, first_child, source, _, _ = shape
     X, y, weight, row, share = cases
     value = tallies.value
     stack, branch = np.zeros(len(source) + 2, FRAME), np.zeros(len(row), np.int64)
-    spare = Cases(X, y, np.empty(len(row)), np.empty(len(row), np.int64), np.empty(len(row)))
+    n, places = len(row), np.empty(len(source) + 3, np.int64)
+    spare = Spare(np.empty(n), np.empty(n, np.int64), np.empty(n), np.empty(n, np.int64), places)
     stack[0].end, stack[0].prunes = len(row), prunes
     depth, n_nodes, n_raised, result = 0, len(source), 0, 0.0
     while depth >= 0:
@@ -150,7 +161,7 @@ def walk(
             depth += 1
             continue
         as_largest = result if frame.state == PRICING_LARGEST else np.inf
-        if frame.state == DIVIDING and frame.prunes and raises:
+        if frame.state == DIVIDING and frame.prunes:
             if frame.largest < len(source) and source[frame.largest] >= 0:  # else it is a leaf too
                 child.node, child.start, child.end = frame.largest, frame.start, frame.end
                 child.state, child.prunes, frame.state = ENTERING, False, PRICING_LARGEST
@@ -167,7 +178,7 @@ def walk(
     return n_nodes, n_raised
 
 
-@kernel
+@helper
 def _swap(cases: Cases, i: int, j: int) -> None:
     _, _, weight, row, share = cases
     weight[i], weight[j] = weight[j], weight[i]
@@ -175,9 +186,9 @@ def _swap(cases: Cases, i: int, j: int) -> None:
     share[i], share[j] = share[j], share[i]
 
 
-@kernel
+@helper
 def _arrange(
-    shape: Shape, split: int, cases: Cases, spare: Cases, branch: np.ndarray, start: int, end: int
+    shape: Shape, split: int, cases: Cases, spare: Spare, branch: np.ndarray, start: int, end: int
 ) -> tuple[int, float]:
     """Group cases by `branch`: the shared first, and each new category last under a new number.
 
@@ -185,10 +196,11 @@ def _arrange(
     """
     column, n_branches, missing_branch, starts, keys, branches = shape.splits
     X, _, weight, row, share = cases
-    _, _, old_weight, old_row, old_share = spare
+    old_weight, old_row, old_share, groups, places = spare
     new, low, high = n_branches[split], starts[split], starts[split + 1]
-    places, known = np.zeros(new + 3, np.int64), 0.0  # group g starts at places[g + 1]
-    groups = np.empty(end - start, np.int64)
+    known = 0.0
+    for group in range(new + 3):
+        places[group] = 0  # group g will start at places[g + 1]
     for i in range(start, end):
         x = X[row[i], column[split]]
         group = branch_of(x, keys, branches, low, high, missing_branch[split])
@@ -197,7 +209,7 @@ def _arrange(
                 return 0, 0.0
             group = new
         known += weight[i] * share[i] * (group >= 0)
-        groups[i - start], old_weight[i], old_row[i], old_share[i] = (
+        groups[i], old_weight[i], old_row[i], old_share[i] = (
             group,
             weight[i],
             row[i],
@@ -205,11 +217,11 @@ def _arrange(
         )
         places[group + 2] += 1
     places[0] = start
-    for group in range(1, len(places)):
+    for group in range(1, new + 3):
         places[group] += places[group - 1]
     n_shared, first_new = places[1] - start, places[new + 1]
     for i in range(start, end):
-        group = groups[i - start]
+        group = groups[i]
         place = places[group + 1]
         weight[place], row[place], share[place] = old_weight[i], old_row[i], old_share[i]
         branch[place], places[group + 1] = group, place + 1

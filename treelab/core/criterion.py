@@ -112,7 +112,7 @@ class Criterion(Option):
     def _apply(self, batch: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         result = np.asarray(self._bound_formula(batch), dtype=np.float64)
         if result.shape != shape:
-            first = batch[(..., *[0] * len(shape))].tolist()
+            first = batch.reshape(*batch.shape[: batch.ndim - len(shape)], -1)[..., 0].tolist()
             raise TreelabError(
                 f"Criterion {self.name!r} gave shape {result.shape} for a batch of shape {shape} "
                 f"that starts with {first}. Does every sum, max or mean name its axis?"

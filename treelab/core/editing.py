@@ -22,7 +22,7 @@ class Node:
 def to_nodes(tree: Tree) -> list[Node]:
     contents = zip(tree.value, tree.weight, tree.rows, tree.variance, strict=True)
     nodes = [Node(number, *each) for number, each in enumerate(contents)]
-    for number in np.flatnonzero(~tree.is_leaf):
+    for number in np.flatnonzero(~tree.is_leaf).tolist():
         nodes[number].split = tree.split(number)
         nodes[number].children = [nodes[child] for child in tree.children(number)]
     return nodes
@@ -44,4 +44,5 @@ def from_nodes(root: Node, like: Tree) -> Tree:
         variance=np.array([node.variance for node in nodes]),
         score=np.where(splits.column >= 0, like.score[numbers], np.nan),
         origin=None if like.origin is None else like.origin[numbers],
+        rivals=like.rivals and like.rivals.take(np.where(splits.column >= 0, numbers, -1)),
     )

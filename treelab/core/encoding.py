@@ -86,7 +86,7 @@ def encode_target(y: Any, task: Task) -> tuple[Column, np.ndarray]:
     if counts[0]:
         raise TreelabError(f"The target contains NaN in {counts[0]} rows. Leave those rows out.")
     seen = counts[1:].nonzero()[0]
-    classes, positions = _sorted_levels([cells.levels[i] for i in seen])
+    classes, positions = _sorted_levels([cells.levels[i] for i in seen.tolist()])
     if any(isinstance(each, float) and not each.is_integer() for each in classes):
         raise TreelabError(
             f"Unknown label type: the target {name!r} is continuous. Predict it by regression "

@@ -10,21 +10,24 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # `array[at(i)]` spares a hot loop Numba's test for a negative index.
-at = np.uintp
+at: Any = np.uintp
+
+_COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Without its runtime, Numba counts no references to arrays, which would cost more than the work.
+_INLINED: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the result on disk."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, **_COMMON)(function)
     with suppress(RuntimeError):  # nowhere is writable, so each process compiles for itself
         compiled.enable_caching()
     return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call, into their bodies."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    """Compile a function that only kernels call, and that makes no arrays, into their bodies."""
+    return cast(Function, numba.njit(**_COMMON, **_INLINED)(function))
 
 
 def frozen(array: np.ndarray) -> np.ndarray:

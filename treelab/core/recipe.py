@@ -1,7 +1,7 @@
 """Settled choices, and the steps from rows to a finished tree: grow, trim, prune, merge."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
@@ -66,7 +66,7 @@ class Recipe:
         for option in rules.criterion, rules.branching, self.pruner:
             choices[option.kind] = option.name
             choices[f"{option.kind}_params"] = {k: _plain(v) for k, v in option.params.items()}
-        limits = "missing", "max_depth", "min_samples_split", "min_samples_leaf", "min_gain"
+        limits = [each.name for each in fields(rules) if each.name not in choices]
         choices |= {name: _plain(getattr(rules, name)) for name in limits}
         others = "max_leaf_nodes", "merge_leaves", "seed"
         return choices | {name: _plain(getattr(self, name)) for name in others}

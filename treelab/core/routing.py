@@ -51,7 +51,7 @@ def descend(X: np.ndarray, steps: np.ndarray, splits: Splits) -> np.ndarray:
                 node = at(ends[at(row)])
                 step = steps[node]
                 x = X[at(row), at(step.column)]
-                branch = np.int64(x > step.edge)
+                branch = int(x > step.edge)
                 if x != x or step.edge != step.edge:
                     start, end = starts[node], starts[node + at(1)]
                     branch = branch_of(x, keys, branches, start, end, missing_branch[node])

@@ -21,6 +21,7 @@ class Rules:
     min_samples_split: int = 2
     min_samples_leaf: int = 1
     min_gain: float | None = None
+    min_weight_fraction_leaf: float = 0.0
 
     @property
     def fractional(self) -> bool:
@@ -29,4 +30,5 @@ class Rules:
     @property
     def limits_leaves(self) -> bool:
         """Whether a branch that holds anything can still be too small."""
-        return self.min_samples_leaf > (0 if self.fractional else 1)
+        by_rows = self.min_samples_leaf > (0 if self.fractional else 1)
+        return by_rows or self.min_weight_fraction_leaf > 0

@@ -48,6 +48,12 @@ def weight_in(sums: np.ndarray, i: int, nodes: Nodes) -> int:
     return weight
 
 
+@helper
+def is_large(nodes: Nodes, node: int, rows: int, share: float, shared_rows: int) -> bool:
+    """Whether a branch meets the limits on leaves, given its share of the table's weight."""
+    return rows + share * shared_rows >= nodes.min_rows and share >= nodes.min_share[at(node)]
+
+
 @kernel
 def _list_cuts(sums: Sums, plan: CutPlan, fractional: bool) -> np.ndarray:
     """How many sides missing values can take in each segment, and last, how many candidates."""
@@ -79,7 +85,7 @@ def cut_tables(sums: Sums, nodes: Nodes, plan: CutPlan, is_whole: bool) -> CutTa
     entry_of, missing_branch = np.empty(size, np.int64), np.empty(size, np.int64)
     lower, total = np.zeros((1, width), np.int64), np.zeros((1, width), np.int64)
     unit = np.empty(width)
-    n, node = 0, -1
+    n, node, known, shared_rows = 0, -1, 0, 0
     for segment in range(len(starts) - 1):
         start, end = starts[segment], starts[segment + 1]
         if node != sums.node[segment] or nodes.fractional:
@@ -87,6 +93,7 @@ def cut_tables(sums: Sums, nodes: Nodes, plan: CutPlan, is_whole: bool) -> CutTa
             for k in range(width):
                 total[0, k] = nodes.totals[node, k] - (missing[segment, k] * nodes.fractional)
                 unit[k] = unit_of(nodes.unit, node, k)
+            known, shared_rows = weight_in(total, 0, nodes), missing[segment, 0] * nodes.fractional
         for side in range(sides[segment]):
             branch = side if sides[segment] == 2 else NO_BRANCH
             for k in range(width):
@@ -103,11 +110,11 @@ def cut_tables(sums: Sums, nodes: Nodes, plan: CutPlan, is_whole: bool) -> CutTa
                     tables[k, 1, at(n)] = (total[0, place] - lower[0, place]) * unit[place]
                 rank[at(n)] = 2 * (given_rank[at(e)] if len(given_rank) else mark[at(e)]) + side
                 if first:
-                    rows = lower[0, 0] + 0.0
-                    if nodes.fractional:
-                        share = weight_in(lower, 0, nodes) / weight_in(total, 0, nodes)
-                        rows += share * missing[segment, 0]
-                    if min(rows, nodes.totals[node, 0] - rows) < nodes.min_rows:
+                    share, rows = weight_in(lower, 0, nodes) / known, lower[0, 0]
+                    if not (
+                        is_large(nodes, node, rows, share, shared_rows)
+                        and is_large(nodes, node, total[0, 0] - rows, 1 - share, shared_rows)
+                    ):
                         rank[at(n)] = INADMISSIBLE
                 segment_of[at(n)], entry_of[at(n)], missing_branch[at(n)] = segment, e, branch
                 n += 1

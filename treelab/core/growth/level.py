@@ -18,7 +18,7 @@ from treelab.core.growth.amounts import (
 from treelab.core.growth.partition import Moves, partition
 from treelab.core.growth.sums import Nodes, in_floats
 from treelab.core.jit import frozen
-from treelab.core.rules import ROW_SLACK, Rules
+from treelab.core.rules import ROW_SLACK, TIE, Rules
 from treelab.core.splits import Splits, starts_of
 
 # Narrower nodes are padded into a wider batch when that adds fewer cells than a batch's overhead.
@@ -88,6 +88,7 @@ class Level:
             totals[open_],
             unit[open_],
             (rules.min_samples_leaf - ROW_SLACK) / ROW_UNIT if rules.limits_leaves else 0.0,
+            self._min_share(),
             int(rules.limits_leaves),
             rules.fractional,
         )
@@ -131,6 +132,12 @@ class Level:
         """Rows of sums as counts[class, row]. Rows starts[i]:starts[i + 1] belong to node[i]."""
         starts = np.arange(len(node) + 1) if starts is None else starts
         return in_floats(np.ascontiguousarray(sums), node, starts, self.nodes)
+
+    def _min_share(self) -> np.ndarray:
+        fraction = self.rules.min_weight_fraction_leaf * (1 - TIE)
+        if not fraction:
+            return np.zeros(len(self.open))
+        return fraction * self.roots.weight[self.root] / self.weight
 
     def _sum_up(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Set `amounts` and `contents`; return each node's totals, their units and its width."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treelab.core.branching import Maps
-from treelab.core.growth.cut_tables import INADMISSIBLE, holds_any, weight_in
+from treelab.core.growth.cut_tables import INADMISSIBLE, holds_any, is_large, weight_in
 from treelab.core.growth.sums import Nodes, Sums, unit_of
 from treelab.core.jit import at, kernel
 
@@ -52,25 +52,22 @@ def map_tables(sums: Sums, nodes: Nodes, maps: Maps, first_map: int, room: int) 
         segment, offset, top = maps.segment[first_map + m], maps.offset[first_map + m], tops[m]
         node, start = sums.node[segment], starts[segment]
         for e in range(starts[segment + 1] - start):
-            branch = at(branches[at(offset + e)])
+            into = at(branches[at(offset + e)])
             for k in range(width):
-                bins[branch, k] += counts[at(start + e), k]
-        missing_rows = 0.0  # for each unit of known weight
+                bins[into, k] += counts[at(start + e), k]
         if not nodes.fractional:
             for k in range(width):
                 bins[top, k] = missing[segment, k]
-        elif first:
-            known = 0
-            for branch in range(top):
-                known += weight_in(bins, branch, nodes)
-            missing_rows = missing[segment, 0] / known
+        known, shared_rows = 0, missing[segment, 0] * nodes.fractional
+        for branch in range(top + 1 if first else 0):
+            known += weight_in(bins, branch, nodes)
         rank[m] = first_map + m
         for branch in range(top + 1):
             if not holds_any(bins, branch):
                 continue
             if first:
-                rows = bins[branch, 0] + missing_rows * weight_in(bins, branch, nodes)
-                if rows < nodes.min_rows:
+                share = weight_in(bins, branch, nodes) / known
+                if not is_large(nodes, node, bins[branch, 0], share, shared_rows):
                     rank[m] = INADMISSIBLE
                 bins[branch, 0] = 0
             for k in range(first, width):

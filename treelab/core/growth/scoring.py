@@ -101,7 +101,7 @@ class Scorer:
         scores = self.criterion.score(table)
         if self.has_unknown:
             return scores * (self.criterion.weight(self.known) / self.weight)[segment]
-        return np.require(scores, requirements="CW")
+        return np.require(scores, requirements=["C", "W"])
 
     def _report(
         self, segments: np.ndarray, offsets: np.ndarray, branches: np.ndarray, missing: np.ndarray

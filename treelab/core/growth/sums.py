@@ -18,6 +18,7 @@ class Nodes(NamedTuple):
     totals: np.ndarray  # [node, place]
     unit: np.ndarray  # [node, dense place], then the unit of all class places
     min_rows: float  # what place 0 must reach in a leaf, if `first` is 1
+    min_share: np.ndarray  # [node] and the share of its weight that a leaf must reach
     first: int  # the first place that a criterion sees
     fractional: bool
 
@@ -40,7 +41,7 @@ class Sums(NamedTuple):
     is_block: np.ndarray  # [entry] whether cuts inside it are still to be considered
 
 
-@helper
+@kernel
 def empty_sums(n_segments: int, n_entries: int, width: int) -> Sums:
     return Sums(
         np.zeros(n_segments, np.int64),

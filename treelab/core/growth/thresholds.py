@@ -35,7 +35,9 @@ class ThresholdSearch:
         else:
             self.kind = NO_CEILING
         self.grain = self.kind
-        if boundaries and not (rules.limits_leaves and len(level.instances.share)):
+        # A margin in items holds only if the limit on leaves counts whole rows.
+        in_items = not (rules.min_weight_fraction_leaf or len(level.instances.share))
+        if boundaries and (in_items or not rules.limits_leaves):
             self.grain = self.kind._replace(margin=rules.min_samples_leaf * rules.limits_leaves)
 
     def search(self, stretches: Stretches, is_whole: bool = True) -> None:
