@@ -33,6 +33,11 @@ def test_a_clean_sweep_names_the_winner(told):
     assert "8/0/0, p = 0.008" in text
 
 
+def test_learners_that_beat_the_same_others_share_a_sentence(told):
+    text = told(table(RISING[:, [0, 1, 1]]))
+    assert "b and c are significantly better than a. 1 of the 3 pairs cannot be told" in text
+
+
 def test_lower_is_better_in_regression(told):
     assert "a is significantly better than b" in told(table(RISING, metric="rmse"))
 

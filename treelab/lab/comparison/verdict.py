@@ -1,6 +1,7 @@
 """What the tests found, in plain words."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +13,7 @@ from treelab.lab.comparison.phrases import listed, p_equals
 from treelab.lab.comparison.significance import ALPHA, scaled, sets_needed
 from treelab.views.numbers import counted
 
-PAIRS_TOLD = 4
+CLAIMS_TOLD, PAIRS_TOLD = 3, 4
 SMALL_SET = 100  # rows; on fewer, finding no difference says next to nothing
 NOTABLE_SIZE_RATIO = 1.1
 NOT_EQUAL = "That does not show that they are equally good."
@@ -121,14 +122,19 @@ def _why_untested(contest: Contest, data: str) -> str:
 
 def _findings(found: list[Pair], pairs: Sequence[Pair], where: str, test: str) -> list[str]:
     unit = "sets" if test.startswith("Wilcoxon") else "folds"
-    beaten: dict[str, list[str]] = {}
+    beaten, winners_over = defaultdict(list), defaultdict(list)
     for pair in found:
-        beaten.setdefault(pair.ahead, []).append(pair.behind)
-    winners = sorted(beaten, key=lambda learner: -len(beaten[learner]))
-    claims = [f"{each} is significantly better than {listed(beaten[each])}" for each in winners]
-    text = f"In {where}, {'; '.join(claims[:PAIRS_TOLD])}."
-    if winners[PAIRS_TOLD:]:
-        text += f" The report has the wins of {listed(winners[PAIRS_TOLD:])}."
+        beaten[pair.ahead].append(pair.behind)
+    for winner in sorted(beaten, key=lambda learner: -len(beaten[learner])):
+        winners_over[tuple(sorted(beaten[winner]))].append(winner)
+    claims = [
+        f"{listed(winners)} {'are' if winners[1:] else 'is'} significantly better than "
+        + listed(losers)
+        for losers, winners in winners_over.items()
+    ]
+    text = f"In {where}, {'; '.join(claims[:CLAIMS_TOLD])}."
+    if claims[CLAIMS_TOLD:]:
+        text += " The report has the other significant pairs."
     if len(found) < len(pairs):
         text += f" {len(pairs) - len(found)} of the {len(pairs)} pairs cannot be told apart."
     evidence = "; ".join(_evidence(pair, unit) for pair in found[:PAIRS_TOLD])
