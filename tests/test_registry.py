@@ -32,7 +32,7 @@ BROKEN = {
     "x = 1": "no hook",
     PLUGIN.replace("treelab_criteria", "treelab_criterion"): "Did you mean 'treelab_criteria'",
     PLUGIN.replace("@hookimpl", ""): "needs the decorator",
-    PLUGIN.replace("treelab_criteria()", "treelab_criteria(config)"): "treelab_criteria",
+    PLUGIN.replace("treelab_criteria()", "treelab_criteria(config)"): "{'config'}",
     PLUGIN.replace("treelab_criteria", "treelab_pruners"): "not a pruning option",
     PLUGIN.replace("return [C", "[C"): "must return a list",
     PLUGIN.replace('"mine"', '"my own"'): "cannot name",

@@ -7,11 +7,12 @@ from treelab.core.errors import TreelabError
 
 # The packages that stand between treelab's caller and a plugin's own code.
 GO_BETWEENS = {"treelab", "importlib", "_frozen_importlib", "pluggy", "numba"}
+LINES_KEPT = 3
 
 
 def blame(error: BaseException) -> str:
     """What went wrong, and on which of the author's lines."""
-    text = str(error).strip().partition("\n")[0].rstrip(".")
+    text = " ".join(str(error).strip().splitlines()[:LINES_KEPT]).rstrip(". ")
     if not isinstance(error, TreelabError):
         text = f"{type(error).__name__}: {text}"
     own = [

@@ -68,13 +68,14 @@ SILENT = {
     "negative": (impurity(lambda p: -(p * p).sum(axis=0), shortcuts=("concave",)), "negative"),
     "ties out of order": (built_in("kolmogorov_smirnov", "ordered_levels"), "'ordered_levels'"),
     "refused order": (table(big_branches_only, shortcuts=("ordered_levels",)), "'ordered_levels'"),
+    "sliding to -inf": (table(lambda t: gain(t) + np.log(t).sum(axis=(0, 1)) / 50), "gives -inf"),
+    "infinite impurity": (impurity(lambda p: -np.log(p).sum(axis=0)), "gives -inf"),
     "one table": (table(lone_gain), "one_table_at_a_time"),
     "typo": (table(lambda t: t.summ(axis=0)), r"AttributeError.*test_faults.py, line \d+"),
 }
 LOUD_OR_HARMLESS = {
     "log of zero": (impurity(lambda p: -(p * np.log(p)).sum(axis=0)), r"nan.*\[\[0, 1\], \[1, 0"),
     "absent class": (table(lambda t: (t * t / t.sum(axis=0)).sum(axis=(0, 1))), "gives nan"),
-    "sliding to -inf": (table(lambda t: gain(t) + np.log(t).sum(axis=(0, 1)) / 50), "gives -inf"),
     "unseeded": (table(lambda t: np.random.random(t.shape[2:])), "differently each time"),
     "two branches": (
         table(lambda t: np.abs(np.subtract(*t[:2], *t[2:, 0])).sum(0)),

@@ -91,7 +91,7 @@ def _faults(criterion: Criterion, shape: Shape, thorough: bool) -> Iterator[tupl
         scores = score(criterion, tables)
         if text := _mutation(criterion, tables):
             yield "mutation", text
-        if thorough and (text := _not_finite(criterion, tables, scores)):
+        if text := _not_finite(criterion, tables, scores, thorough):
             yield "not finite", text
         if differ(scores, score(criterion, tables)).any():
             if thorough:
@@ -139,11 +139,15 @@ def _mutation(criterion: Criterion, tables: np.ndarray) -> str | None:
     return None
 
 
-def _not_finite(criterion: Criterion, tables: np.ndarray, scores: np.ndarray) -> str | None:
+def _not_finite(
+    criterion: Criterion, tables: np.ndarray, scores: np.ndarray, thorough: bool
+) -> str | None:
     # A -inf that the score slides towards, as a count nears zero, is an accident and no refusal.
-    near, nearer = (score(criterion, np.maximum(tables, least)) for least in (1e-20, 1e-40))
-    slides = np.isfinite(near) & (nearer < near - 1)
-    for i in first(np.isnan(scores) | (scores == np.inf) | ((scores == -np.inf) & slides)):
+    slides = scores == -np.inf
+    if slides.any():
+        near, nearer = (score(criterion, np.maximum(tables, least)) for least in (1e-20, 1e-40))
+        slides &= np.isfinite(near) & (nearer < near - 1)
+    for i in first(slides | (thorough & ~(scores < np.inf))):
         return (
             f"gives {scores[i]} for the table {show(criterion, tables[..., i])}. A class may be "
             "absent: guard each log and division, as in np.log(np.maximum(p, 1e-300))."
@@ -177,7 +181,7 @@ def _reversal(criterion: Criterion, shape: Shape) -> str | None:
     advice = "An impurity is lowest when pure" if criterion.is_impurity else "Larger is better"
     return (
         f"prefers useless splits to perfect ones: {show(criterion, useless[..., i])} scores "
-        f"{low[i]:.6g}, and {show(criterion, perfect[..., i])} only {high[i]:.6g}. {advice}: "
+        f"{low[i]:z.6g}, and {show(criterion, perfect[..., i])} only {high[i]:.6g}. {advice}: "
         "is the sign reversed?"
     )
 

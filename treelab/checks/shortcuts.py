@@ -92,8 +92,8 @@ def _ordered_levels(criterion: Criterion, shape: Shape) -> Iterator[str]:
             yield (
                 f"for categories with counts {show(criterion, levels[..., i])}, the full search "
                 f"picks {show(criterion, tables[:, :, 0, best[i], i])} "
-                f"({scores[0, best[i], i]:.6g}), but a search in order does not "
-                f"(its best scores {ordered[:, i].max():.6g})"
+                f"({scores[0, best[i], i]:.6g}), but a search in order picks other subsets "
+                f"({ordered[:, i].max():.6g})"
             )
 
 
