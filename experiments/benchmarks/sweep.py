@@ -97,9 +97,9 @@ def main() -> None:
         n_sets = prepare(Path(folder), 14 if args.quick else np.inf, repeats)
         Path(folder, "bare.py").write_text(BARE_SWEEP)
         treelab = "-m", "treelab", "-m"
-        large = *treelab, "data=.", "criterion=id3,gini", "branching=binary"
+        large = [*treelab, "data=.", "criterion=id3,gini", "branching=binary"]
         python(*large, "cv=none")()  # compiles the kernels and makes the store
-        large = *large, f"cv.repeats={repeats}"
+        large.append(f"cv.repeats={repeats}")
         whole = race(
             {
                 "one": python(*large),

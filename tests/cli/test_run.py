@@ -95,6 +95,7 @@ def test_odd_paths_and_names_work_as_typed_and_repeat(treelab):
         ("data=lense", "Did you mean 'lenses'"),
         ("data.target=ag", "Did you mean 'age'"),
         ("experiment=criteri", "Did you mean 'criteria'"),
+        ("hydra.run.dirr=o", "hydra.run.dirr"),
         ("predcit", "Did you mean 'predict'"),
         ("data=absent.csv", "absent.csv"),
         ("criterion=id3,gini", "Add -m"),

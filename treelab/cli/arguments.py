@@ -96,7 +96,7 @@ def _texts(text: str, splits: bool) -> list[Any]:
     if text[0] in "'\"" and not _exists(text):
         return _items(text)
     pieces = text.split(",") if splits else [text]
-    found = []
+    found: list[str | None] = []
     while pieces:  # a comma may be part of a path
         longest = range(min(len(pieces), COMMAS_IN_A_PATH + 1), 1, -1)
         end = next((n for n in longest if _exists(",".join(pieces[:n]))), 1)
@@ -130,7 +130,7 @@ def _weights(text: str) -> dict[str, float]:
 def _matching(key: str, text: str, options: list[str]) -> list[str]:
     override = _parse(text)
     glob = override and override._value
-    found = glob.filter(options) if isinstance(glob, Glob) else []
+    found: list[str] = glob.filter(options) if isinstance(glob, Glob) else []
     if not found:
         raise TreelabError(f"{key}={text} matches nothing. Options: {', '.join(options) or '-'}.")
     return found

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from hydra._internal.callbacks import Callbacks
@@ -22,12 +22,14 @@ from omegaconf.errors import OmegaConfBaseException
 from treelab import data
 from treelab.cli.arguments import written
 from treelab.core.errors import TreelabError, unknown
-from treelab.lab.settings import KINDS, Settings, absolute
+from treelab.lab.settings import KINDS, Settings, absolute, escaped
 from treelab.lab.sources import located
 from treelab.presets import AUTO, PRESETS
 from treelab.registry import get_registry
 
 DEFAULT = "default"  # the option of a group that leaves the choice open
+# Mappings of Hydra's that take keys of any name.
+OPEN_KEYS = ("hydra.launcher.ray.", "hydra.job.env_set", "hydra.callbacks", "hydra.sweeper.params")
 
 
 class _SharedStore:
@@ -54,7 +56,7 @@ class Composer:
         GlobalHydra.instance().clear()
         self.hydra = Hydra.create_main_hydra2("treelab", search_path)
         GlobalHydra.instance().clear()
-        self.loader: Any = self.hydra.config_loader
+        self.loader = cast(Any, self.hydra.config_loader)
         self.loader.repository.get_schema_source().store = _SharedStore()
         self.plugins: list[str] = []
 
@@ -96,12 +98,25 @@ class Composer:
                 self.config_name, self.overrides(values), RunMode.RUN
             )
 
+    def settings(self, points: Iterable[Mapping[str, Any]]) -> Iterator[Settings]:
+        """Each point's settings. Composing is slow, so points that differ in a file share one."""
+        named, configs = {None, *self.options("data")}, {}
+        for point in points:
+            is_file = point.get("data") not in named and "data.source" not in point
+            key = repr({k: v for k, v in point.items() if k != "data" or not is_file})
+            if key not in configs:
+                configs[key] = self.compose(point)
+            if is_file:
+                configs[key].data.source = escaped(point["data"])
+            yield settings_of(configs[key])
+
     def context(self, config: DictConfig) -> HydraContext:
         return HydraContext(config_loader=self.loader, callbacks=Callbacks(config))
 
     def _lines(self, key: str, value: Any, insist: bool) -> list[str]:
         if key.startswith("hydra"):
-            return [f"{key}={value}" if "/" in key else f"++{key}={written(value, literal=False)}"]
+            add = "++" if key.startswith(OPEN_KEYS) else ""
+            return [f"{add}{key}={written(value, literal=False)}"]
         if key == "tree.class_weight" and isinstance(value, dict):
             # Hydra's grammar has no quoted keys, so the mapping goes in as a config of its own.
             name = f"weights_{abs(hash(repr(value)))}"
@@ -156,4 +171,5 @@ def short_errors() -> Iterator[None]:
         raise unknown(group or "config", name, error.options or ()) from error
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         lines = f"{error}\n{error.__cause__ or ''}".strip().splitlines()
+        lines = [line for line in lines if not line.startswith("To append")]  # misleading advice
         raise TreelabError(f"Bad configuration: {' '.join(map(str.strip, lines[:4]))}") from error

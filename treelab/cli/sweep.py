@@ -28,7 +28,7 @@ def sweep(composer: Composer, points: Sequence[Values], globbed: Collection[str]
     first = settings_of(config)
     if first.metric not in (None, *MEASURES):
         raise unknown("metric", first.metric, MEASURES)
-    settings = [first, *(settings_of(composer.compose(point)) for point in points[1:])]
+    settings = list(composer.settings(points))
     jobs = launch.sharing_cores(config, plan(points, settings, globbed))
     with short_errors():
         folder = Path(config.hydra.sweep.dir).absolute()
