@@ -62,9 +62,6 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}
   sweep:
     dir: multirun/${now:%Y-%m-%d_%H-%M-%S.%f}
-  job:
-    name: treelab
-    chdir: false
   help:
     template: |
       treelab grows, explains and compares decision trees.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import yaml
+from hydra import version
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
@@ -41,6 +42,7 @@ class _SharedStore:
 
 class Composer:
     def __init__(self, flags: Namespace, searched: Iterable[str] = ()) -> None:
+        version.setbase("1.3")
         self.config_name = flags.config_name or "config"
         own = absolute(flags.config_path) if flags.config_path else "pkg://treelab.conf"
         search_path = create_config_search_path(own)
