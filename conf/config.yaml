@@ -32,6 +32,7 @@ tree: # null leaves a limit to the preset
   max_depth: null
   min_samples_split: null
   min_samples_leaf: null
+  min_weight_fraction_leaf: null
   min_gain: null
   max_leaf_nodes: null
   merge_leaves: null

@@ -8,8 +8,38 @@ from treelab import Learner
 
 pytestmark = pytest.mark.usefixtures("shared")
 
-ID3_SETS = "lenses weather-nominal car nursery tic-tac-toe kr-vs-kp splice titanic".split()
-SMALL_SETS = "lenses weather-nominal weather-numeric iris vote soybean mushroom car nursery tic-tac-toe kr-vs-kp splice monks-1 credit-g labor sick titanic glass pima spambase".split()
+ID3_SETS = [
+    "lenses",
+    "weather-nominal",
+    "car",
+    "nursery",
+    "tic-tac-toe",
+    "kr-vs-kp",
+    "splice",
+    "titanic",
+]
+SMALL_SETS = [
+    "lenses",
+    "weather-nominal",
+    "weather-numeric",
+    "iris",
+    "vote",
+    "soybean",
+    "mushroom",
+    "car",
+    "nursery",
+    "tic-tac-toe",
+    "kr-vs-kp",
+    "splice",
+    "monks-1",
+    "credit-g",
+    "labor",
+    "sick",
+    "titanic",
+    "glass",
+    "pima",
+    "spambase",
+]
 
 
 @pytest.mark.parametrize("name", ID3_SETS)

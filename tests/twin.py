@@ -1,6 +1,6 @@
 """A slow textbook grower, short enough to trust by eye. It shares only the criterion."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def grow(dataset, criterion, branching, missing="learned", min_leaf=1, min_split
                     next((b for b, g in enumerate(grouping) if len(values) in g), None),
                 )
             return
-        edges = tuple(low / 2 + high / 2 for low, high in zip(values, values[1:], strict=False))
+        edges = tuple(low / 2 + high / 2 for low, high in pairwise(values))
         if branching == "nearest":
             yield edges, (), len(values) if learned else None
             return
@@ -55,7 +55,7 @@ def grow(dataset, criterion, branching, missing="learned", min_leaf=1, min_split
             masks = [np.isin(x, group) for group in groups]
         else:
             bounds = [-np.inf, *edges, np.inf]
-            masks = [(low < x) & (x <= high) for low, high in zip(bounds, bounds[1:], strict=False)]
+            masks = [(low < x) & (x <= high) for low, high in pairwise(bounds)]
         if missing_branch == len(masks):
             masks.append(np.isnan(x))
         elif missing_branch is not None:

@@ -102,9 +102,11 @@ class Learner:
                 raise TreelabError("All the training rows of a fold have zero weight.")
         choices = choose_recipes(recipes, dataset, samples, progress)
         grown = {}  # for each recipe chosen, the trees of the samples that chose it
-        for i in {choice.index for choice in choices}:
+        for i in {choice.number for choice in choices}:
             recipes[i] = replace(recipes[i], trace=trace)
-            own = [rows for rows, choice in zip(samples, choices, strict=True) if choice.index == i]
+            own = [
+                rows for rows, choice in zip(samples, choices, strict=True) if choice.number == i
+            ]
             grown[i] = recipes[i].grow(dataset, own, share_ranks, progress)
         for rows, (i, report) in zip(samples, choices, strict=True):
             tree = recipes[i].finish(next(grown[i]), dataset, rows)

@@ -34,12 +34,18 @@ PRESETS: dict[str, dict[Task, Choices]] = {
     },
 }
 
-# What "auto" chooses among.
+
+def _pessimistic(criterion: str, branching: str, *confidences: float) -> list[Choices]:
+    settings = [{"confidence": confidence} for confidence in confidences]
+    return [_choices(criterion, branching, "pessimistic", pruning_params=each) for each in settings]
+
+
+# What "auto" chooses among, the favourite first.
 SHORTLIST: dict[Task, list[Choices]] = {
     "classification": [
-        _choices(criterion, branching, "pessimistic", pruning_params={"confidence": confidence})
-        for criterion, branching in [("id3", "binary"), ("gain_ratio", "binary"), ("c45", "c45")]
-        for confidence in (0.25, 0.05)
+        *_pessimistic("c45", "binary", 0.1, 0.25, 0.01),
+        *_pessimistic("id3", "binary", 0.1, 0.25, 0.01),
+        *_pessimistic("c45", "c45", 0.25),
     ],
     "regression": [
         _choices("variance", branching, "cost_complexity", pruning_params={"folds": 5})

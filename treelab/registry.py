@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pluggy
 
 from treelab import hookspecs, loose
-from treelab.blame import blame
+from treelab.core.blame import blame
 from treelab.core.errors import TreelabError, unknown
 from treelab.core.option import Option
 from treelab.fingerprint import fingerprint

@@ -1,4 +1,4 @@
-"""C4.5's criterion: each column's cut by gain, then the column by gain ratio (Quinlan 1993, 1996)."""
+"""C4.5's criterion (Quinlan 1993, 1996): a column's cut by gain, the column by gain ratio."""
 
 import numpy as np
 

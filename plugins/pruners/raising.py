@@ -161,12 +161,12 @@ def walk(
             depth += 1
             continue
         as_largest = result if frame.state == PRICING_LARGEST else np.inf
-        if frame.state == DIVIDING and frame.prunes:
-            if frame.largest < len(source) and source[frame.largest] >= 0:  # else it is a leaf too
-                child.node, child.start, child.end = frame.largest, frame.start, frame.end
-                child.state, child.prunes, frame.state = ENTERING, False, PRICING_LARGEST
-                depth += 1
-                continue
+        largest_splits = frame.largest < len(source) and source[frame.largest] >= 0
+        if frame.state == DIVIDING and frame.prunes and largest_splits:
+            child.node, child.start, child.end = frame.largest, frame.start, frame.end
+            child.state, child.prunes, frame.state = ENTERING, False, PRICING_LARGEST
+            depth += 1
+            continue
         result = frame.as_tree
         if frame.prunes and frame.as_leaf <= min(frame.as_tree, as_largest) + MARGIN:
             source[node], result = -1, frame.as_leaf

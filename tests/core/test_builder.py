@@ -8,7 +8,7 @@ import pytest
 from tests import twin
 from tests.tables import assert_same_splits, assert_same_tree, random_dataset
 from treelab import Learner
-from treelab.core.growth import search, sums
+from treelab.core.growth import ranking, search, sums
 
 CRITERIA = ["id3", "gain_ratio", "gini", "variance"]
 BRANCHINGS = ["multiway", "binary", "nearest"]
@@ -41,7 +41,7 @@ def test_builder_equals_the_twin(criterion, branching, missing):
 
 
 @pytest.mark.parametrize("missing", MISSING)
-@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("criterion", [*CRITERIA, "c45"])
 def test_shortcuts_never_change_a_large_tree(criterion, missing):
     for seed in range(24):
         dataset = dataset_for(criterion, seed, rows=(300, 6000), max_levels=10)
@@ -63,6 +63,21 @@ def test_row_order_chunks_and_threads_change_nothing(criterion, branching, missi
     for dataset, tree in zip(datasets, trees, strict=True):
         shuffled = subset(dataset, np.random.default_rng(0).permutation(len(dataset)))
         assert_same_tree(replace(learner, n_jobs=2).fit(shuffled), tree)
+
+
+@pytest.mark.parametrize("missing", MISSING)
+def test_counted_and_sorted_columns_give_the_same_tree(missing, monkeypatch):
+    learner = Learner("c45", "binary", missing=missing, min_samples_leaf=0)
+    datasets = [random_dataset(seed, rows=(20, 60)) for seed in range(40)]
+    trees = [learner.fit(dataset) for dataset in datasets]
+    code = ranking._code_few_values
+
+    def none_few(bits, columns):
+        return np.zeros(len(columns), bool), code(bits, columns[:0])[1]
+
+    monkeypatch.setattr(ranking, "_code_few_values", none_few)
+    for dataset, tree in zip(datasets, trees, strict=True):
+        assert_same_tree(learner.fit(dataset), tree)
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from treelab.blame import blame
 from treelab.checks.trials import PLAIN_CRITERIA, TWO_WAY, datasets, describe, grow_one
+from treelab.core.blame import blame
 from treelab.core.branching import Branching, Proposer, Tally
 from treelab.core.builder import grow
 from treelab.core.dataset import Dataset

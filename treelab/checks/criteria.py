@@ -8,10 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from treelab.blame import blame
 from treelab.checks.probes import Shape, as_seen, differ, first, score, show, tables_of, written
 from treelab.checks.shortcuts import false_shortcuts
 from treelab.checks.trials import growth_faults
+from treelab.core.blame import blame
 from treelab.core.criterion import Criterion
 from treelab.core.errors import TreelabError
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treelab.blame import blame
+from treelab.core.blame import blame
 from treelab.core.branching import Branching, Singles, Tally
 from treelab.core.builder import grow
 from treelab.core.criterion import Criterion

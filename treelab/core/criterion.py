@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from treelab.core.blame import blame
 from treelab.core.dataset import Task
 from treelab.core.errors import TreelabError, unknown
 from treelab.core.option import Option
@@ -110,7 +111,14 @@ class Criterion(Option):
         return self.bound(self.formula)
 
     def _apply(self, batch: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        result = np.asarray(self._bound_formula(batch), dtype=np.float64)
+        try:
+            result = np.asarray(self._bound_formula(batch), dtype=np.float64)
+        except TreelabError:
+            raise
+        except Exception as error:
+            raise TreelabError(
+                f"Criterion {self.name!r} failed on a batch of shape {batch.shape}: {blame(error)}."
+            ) from error
         if result.shape != shape:
             first = batch.reshape(*batch.shape[: batch.ndim - len(shape)], -1)[..., 0].tolist()
             raise TreelabError(

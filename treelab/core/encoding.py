@@ -49,7 +49,8 @@ def encode_like(X: Any, columns: Sequence[Column], needed: np.ndarray) -> np.nda
         names = []  # the tree grew on an array, so it has no names to match
     if not names and table.shape[1] != len(columns):
         raise TreelabError(
-            f"X has {table.shape[1]} features, but the tree is expecting {len(columns)} features as input."
+            f"X has {table.shape[1]} features, but the tree is expecting {len(columns)} features "
+            "as input."
         )
     in_place = not names or names == own_names
     if in_place and all(column.kind == "numeric" for column in columns) and _is_plain(table):

@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,11 +19,20 @@ _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
 
 
+class _QuickCache(FunctionCache):
+    """Numba's cache, but loading does not start up the compiler, which imports much of SciPy."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the result on disk."""
     compiled = numba.njit(nogil=True, **_COMMON)(function)
     with suppress(RuntimeError):  # nowhere is writable, so each process compiles for itself
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 

@@ -48,6 +48,7 @@ class Limits:
     max_depth: int | None
     min_samples_split: int | None
     min_samples_leaf: int | None
+    min_weight_fraction_leaf: float | None
     min_gain: float | None
     max_leaf_nodes: int | None
     merge_leaves: bool | None

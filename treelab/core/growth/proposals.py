@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from treelab.core.blame import blame
 from treelab.core.branching import Branching, Cuts, Maps, Proposal, Proposer, Singles, Tally
 from treelab.core.errors import TreelabError
 from treelab.core.growth.cut_tables import CutPlan
@@ -20,7 +21,7 @@ def propose(
     except TreelabError:
         raise
     except Exception as error:
-        raise TreelabError(f"Branching {branching.name!r} failed: {error}") from error
+        raise TreelabError(f"Branching {branching.name!r} failed: {blame(error)}.") from error
 
 
 def _checked(proposal: Proposal, starts: np.ndarray, categorical: bool) -> CutPlan | Maps:

@@ -58,6 +58,9 @@ class SortedColumns:
         """The stretches that some blocks of a tally cover."""
         return _inside(sums, self.columns.searchsorted(sums.column[segments]), segments, entries)
 
+    def count_values(self, stretches: Stretches) -> np.ndarray:
+        return _count_values(self.sorted.lists, stretches.bounds)
+
     def tally(self, level: Level, stretches: Stretches, grain: Grain) -> Iterator[Sums]:
         lists, rows, done = self.sorted, level.instances.row, 0
         room = chunks.CHUNK_CELLS // stretches.below.shape[1]
@@ -144,6 +147,17 @@ def _whole(
                 bounds[count, 2], bounds[count, 3] = start, known_end
                 count += 1
     return Stretches(bounds[:count], np.zeros((count, width), np.int64), missing[:count])
+
+
+@kernel
+def _count_values(items: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    counts = np.zeros(len(bounds), np.int64)
+    for i in range(len(bounds)):
+        j, count = at(bounds[i, 1]), 1
+        for p in range(bounds[i, 2] + 1, bounds[i, 3]):
+            count += items[j, at(p)] ^ items[j, at(p - 1)] > LOW_HALF
+        counts[i] = count
+    return counts
 
 
 @kernel

@@ -25,8 +25,8 @@ class ThresholdSearch:
         self.leaders, self.columns, self.node_loss = leaders, columns, node_loss
         level = leaders.level
         criterion, rules = level.rules.criterion, level.rules
-        # A select step is told how many cuts there are, so it needs them all.
-        declared = frozenset() if criterion.select else criterion.declared
+        # A select step is told how many cuts are admissible; under a limit, only tables show that.
+        declared = frozenset() if criterion.select and rules.limits_leaves else criterion.declared
         boundaries = "boundary_cuts" in declared and criterion.task == "classification"
         if boundaries and width - level.nodes.first == 2:
             self.kind = BY_CORNERS
@@ -40,7 +40,17 @@ class ThresholdSearch:
         if boundaries and (in_items or not rules.limits_leaves):
             self.grain = self.kind._replace(margin=rules.min_samples_leaf * rules.limits_leaves)
 
-    def search(self, stretches: Stretches, is_whole: bool = True) -> None:
+    def search(self, whole: Stretches) -> None:
+        self._search(whole, is_whole=True)
+        rules = self.leaders.level.rules
+        if rules.criterion.select and not rules.limits_leaves:  # skipped cuts count too
+            node, j, _, _ = whole.bounds.T
+            cuts = self.columns.count_values(whole) - 1
+            if not rules.fractional:
+                cuts += (cuts + 1) * whole.missing.any(axis=1)
+            self.leaders.standings.n_candidates[node, self.columns.columns[j]] = cuts
+
+    def _search(self, stretches: Stretches, is_whole: bool) -> None:
         leaders = self.leaders
         for sums in self.columns.tally(leaders.level, stretches, self.grain):
             scorer = Scorer(leaders, sums, self.node_loss, categorical=False)
@@ -50,7 +60,7 @@ class ThresholdSearch:
                 ceilings = self._ceilings(scorer, cuts, blocks, scores, loss)
                 segments, entries = _promising(leaders.standings, sums, cuts, blocks, ceilings)
                 if len(entries):
-                    self.search(self.columns.inside(sums, segments, entries), is_whole=False)
+                    self._search(self.columns.inside(sums, segments, entries), is_whole=False)
 
     def _ceilings(
         self,
