@@ -107,7 +107,7 @@ def test_objects_from_a_loose_file_unpickle_in_a_new_process(file):
     models = [TreeClassifier(criterion=each).fit(X, Y) for each in criteria]
     script = (
         "import pickle, sys\n"
-        "for model in pickle.load(sys.stdin.buffer): print(model.fit([[1], [2]], [5, 6]).get_depth())"
+        "for m in pickle.load(sys.stdin.buffer): print(m.fit([[1], [2]], [5, 6]).get_depth())"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(models))
     assert printed.split() == [b"1", b"1"]

@@ -45,12 +45,11 @@ def scikit_learn(work: Workload, criterion: str) -> Contestant:
 
 def yggdrasil(work: Workload, threads: int) -> Contestant:
     """It always uses entropy."""
-    options = {"label": "label", "min_vocab_frequency": 1, "max_vocab_count": -1}
     learner = ydf.CartLearner(
-        **options,
+        label="label",
         max_depth=-1,
         min_examples=1,
-        validation_ratio=0,
+        validation_ratio=0.0,
         sorting_strategy="PRESORT",
         num_threads=threads,
     )
