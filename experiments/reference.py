@@ -35,7 +35,6 @@ def read_frame(name: str) -> tuple[pd.DataFrame, pd.Series]:
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     ).astype(dict.fromkeys(text, "category"))
     return frame.iloc[:, :-1], frame.iloc[:, -1]
 

@@ -3,6 +3,13 @@ from pathlib import Path
 import pytest
 
 from tests.needs import require
+from treelab.core.jit import fixed_kernel
+
+
+@pytest.fixture
+def checked_kernels(monkeypatch):
+    """Fail if a kernel that trusts its argument types is ever given others."""
+    monkeypatch.setattr(fixed_kernel, "is_checked", True)
 
 
 @pytest.fixture(scope="session")

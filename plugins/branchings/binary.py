@@ -7,6 +7,7 @@ import numpy as np
 from treelab import Cuts, Maps, Tally, helper, kernel
 
 EXACT_LEVELS = 12  # up to here every pair of subsets is tried, unless an order is known to do
+FEW_SUBSETS = 2**EXACT_LEVELS  # listing so few for all is quicker than a second proposal
 POWER_STEPS = 20
 ALIKE = 1e-12  # shares or means this close, for their scale, differ only by rounding
 
@@ -17,6 +18,8 @@ def two_subsets(tally: Tally) -> list[Cuts | Maps]:
     cuts, listed = _order(tally.counts, tally.starts, is_regression, tally.can_order_levels)
     if not len(listed):
         return [cuts]
+    if len(tally.sizes) << int(tally.sizes.max()) <= FEW_SUBSETS:
+        listed = np.arange(len(tally.sizes))
     maps = _list_subsets(listed, tally.starts, _subset_maps())
     return [cuts, maps] if len(listed) < len(tally.starts) - 1 else [maps]
 

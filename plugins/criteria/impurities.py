@@ -13,7 +13,9 @@ LARGEST_ORDER = 50  # beyond it, the powers of small shares underflow
 
 def entropy(p: np.ndarray) -> np.ndarray:
     """Information gain: the fall in entropy, -Σ p log2 p (Quinlan 1986)."""
-    return -(p * np.log2(np.maximum(p, TINY))).sum(axis=0)
+    terms = np.log2(p + TINY)
+    terms *= p
+    return -np.add.reduce(terms)
 
 
 def gini(p: np.ndarray) -> np.ndarray:

@@ -65,17 +65,34 @@ def test_row_order_chunks_and_threads_change_nothing(criterion, branching, missi
         assert_same_tree(replace(learner, n_jobs=2).fit(shuffled), tree)
 
 
+@pytest.mark.usefixtures("checked_kernels")
+@pytest.mark.parametrize("missing", MISSING)
+@pytest.mark.parametrize("branching", [*BRANCHINGS, "one_vs_rest", "chaid", "intervals", "c45"])
+def test_layout_and_number_types_do_not_change_a_tree(branching, missing):
+    for seed, criterion in enumerate(["id3", "c45", "gain_ratio", "variance"] * 2):
+        if (criterion, branching) == ("variance", "c45"):
+            continue
+        dataset = dataset_for(criterion, seed, rows=(100, 3000), max_levels=70)
+        learner = Learner(criterion, branching, missing=missing, max_depth=2, min_gain=0)
+        other = replace(learner, max_depth=np.int8(2), min_gain=np.float32(0), n_jobs=2)
+        if seed % 2:
+            learner = replace(learner, min_samples_leaf=3)
+            other = replace(other, min_samples_leaf=np.uint8(3))
+        by_rows = replace(dataset, X=np.ascontiguousarray(dataset.X))
+        assert_same_tree(other.fit(by_rows, trace=True), learner.fit(dataset))
+
+
 @pytest.mark.parametrize("missing", MISSING)
 def test_counted_and_sorted_columns_give_the_same_tree(missing, monkeypatch):
     learner = Learner("c45", "binary", missing=missing, min_samples_leaf=0)
     datasets = [random_dataset(seed, rows=(20, 60)) for seed in range(40)]
     trees = [learner.fit(dataset) for dataset in datasets]
-    code = ranking._code_few_values
+    find = ranking._find_few_values
 
-    def none_few(bits, columns):
-        return np.zeros(len(columns), bool), code(bits, columns[:0])[1]
+    def none_few(bits, columns, most):
+        return np.zeros(len(columns), bool), *find(bits, columns, most)[1:]
 
-    monkeypatch.setattr(ranking, "_code_few_values", none_few)
+    monkeypatch.setattr(ranking, "_find_few_values", none_few)
     for dataset, tree in zip(datasets, trees, strict=True):
         assert_same_tree(learner.fit(dataset), tree)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -33,8 +34,8 @@ def grow(
     """
     level, moves = Level.first(dataset, rules, samples), None
     record, n_rows = Record(level, trace), len(level.instances.row)
-    with ThreadPoolExecutor(n_threads) as pool:
-        search = Search(level, pool.map if n_threads > 1 else map, n_threads, share_ranks)
+    with ThreadPoolExecutor(n_threads) if n_threads > 1 else nullcontext() as pool:
+        search = Search(level, pool.map if pool else map, n_threads, share_ranks)
         while len(level.open):  # impure nodes, within the limits
             leaders = search.run(level, moves, wants_every_column=trace)  # tally, propose, score
             choice = leaders.choose()

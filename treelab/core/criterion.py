@@ -83,19 +83,19 @@ class Criterion(Option):
     def score(self, table: np.ndarray) -> np.ndarray:
         """The score of each table[branch, class, ...]. Larger is better."""
         if not self.is_impurity:
-            return self._apply(table, table.shape[2:])
+            return self.apply(table, table.shape[2:])
         parent = table.sum(axis=0)
         branches = self.loss(table.swapaxes(0, 1)).sum(axis=0)
         return (self.loss(parent) - branches) / self.weight(parent)
 
     def impurity(self, counts: np.ndarray) -> np.ndarray:
         """The impurity of each counts[class, ...], for a criterion made from one."""
-        return self._apply(counts / self.weight(counts), counts.shape[1:])
+        return self.apply(counts / self.weight(counts), counts.shape[1:])
 
     def loss(self, counts: np.ndarray) -> np.ndarray:
         """Impurity times weight."""
         weight = self.weight(counts)
-        return self._apply(counts / weight, counts.shape[1:]) * weight
+        return self.apply(counts / weight, counts.shape[1:]) * weight
 
     def weight(self, counts: np.ndarray) -> np.ndarray:
         return counts[0] if self.task == "regression" else np.add.reduce(counts)
@@ -110,7 +110,8 @@ class Criterion(Option):
     def _bound_formula(self) -> Formula:
         return self.bound(self.formula)
 
-    def _apply(self, batch: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    def apply(self, batch: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """The formula's own result for a batch, which must have this shape."""
         try:
             result = np.asarray(self._bound_formula(batch), dtype=np.float64)
         except TreelabError:

@@ -74,6 +74,8 @@ class Dataset:
                 f"The data has {len(self.y)} row(s) and {len(self.columns)} feature(s) "
                 f"(shape={self.X.shape}) while a minimum of 1 is required."
             )
+        if self.X.dtype != np.float64 or self.X.shape[1:] != (len(self.columns),):
+            raise TreelabError("X must be a float64 matrix of the columns. Use Dataset.from_table.")
         if len(self.X) != len(self.y):
             raise TreelabError(f"X has {len(self.X)} rows, but y has {len(self.y)}.")
         refuse_repeated_names([column.name for column in self.columns])

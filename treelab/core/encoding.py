@@ -8,6 +8,7 @@ import numpy as np
 
 from treelab.core.dataset import Category, Column, Kind, Positions, Task, refuse_repeated_names
 from treelab.core.errors import TreelabError, unknown
+from treelab.core.jit import kernel
 
 EXACT_INTEGERS = 2**53
 MIXED_NUMBERS = 10  # a column with text and more distinct numbers than this is ambiguous
@@ -27,14 +28,17 @@ def encode_features(X: Any, categorical: Any = "auto") -> tuple[tuple[Column, ..
     names = names or default_names(table.shape[1])
     refuse_repeated_names(names)
     declared = _declared(categorical, names)
-    if not declared and _is_plain(table):
-        return tuple(map(Column, names)), _matrix(table)
+    if not declared and (plain := _plain_matrix(table)) is not None:
+        return tuple(map(Column, names)), plain
     columns, matrix = [], np.empty(table.shape, order="F")
     for j, (name, raw) in enumerate(zip(names, _raw_columns(table), strict=True)):
         cells = _read(raw, name, as_category=j in declared)
         categories, positions = _sorted_levels(cells.levels)
         columns.append(Column(name, cells.kind, categories))
-        matrix[:, j] = positions[cells.values] if cells.kind == "categorical" else cells.values
+        if cells.kind == "categorical":
+            _look_up(positions, cells.values.astype(np.int32), matrix[:, j])
+        else:
+            matrix[:, j] = cells.values
     return tuple(columns), matrix
 
 
@@ -53,8 +57,9 @@ def encode_like(X: Any, columns: Sequence[Column], needed: np.ndarray) -> np.nda
             "as input."
         )
     in_place = not names or names == own_names
-    if in_place and all(column.kind == "numeric" for column in columns) and _is_plain(table):
-        return _matrix(table)
+    is_numeric = all(column.kind == "numeric" for column in columns)
+    if in_place and is_numeric and (plain := _plain_matrix(table)) is not None:
+        return plain
     raw_columns = _raw_columns(table)
     names = names or own_names
     wanted = {own_names[j] for j in needed}
@@ -83,7 +88,7 @@ def encode_target(y: Any, task: Task) -> tuple[Column, np.ndarray]:
                 f"Regression needs numbers, but the target {name!r} is {cells.kind}."
             )
         return Column(name), np.ascontiguousarray(cells.values, dtype=np.float64)
-    counts = np.bincount(cells.values + 1, minlength=len(cells.levels) + 1)
+    counts = np.bincount(np.add(cells.values, 1, dtype=np.intp), minlength=len(cells.levels) + 1)
     if counts[0]:
         raise TreelabError(f"The target contains NaN in {counts[0]} rows. Leave those rows out.")
     seen = counts[1:].nonzero()[0]
@@ -95,7 +100,7 @@ def encode_target(y: Any, task: Task) -> tuple[Column, np.ndarray]:
         )
     number = np.zeros(len(cells.levels), np.int32)
     number[seen] = positions[:-1]
-    return Column(name, "categorical", classes), number[cells.values]
+    return Column(name, "categorical", classes), number.take(cells.values)
 
 
 def default_names(count: int) -> list[str]:
@@ -128,27 +133,29 @@ def _as_table(X: Any) -> tuple[Any, list[str]]:
     return X, []
 
 
-def _is_plain(table: Any) -> bool:
-    """Whether every column holds numbers that float64 keeps exactly."""
+def _plain_matrix(table: Any) -> np.ndarray | None:
+    """The table as it is, if every column holds numbers that float64 keeps exactly."""
     is_array = isinstance(table, np.ndarray)
-    dtypes = {table.dtype} if is_array else set(table.dtypes.tolist())
-    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes):
-        return False
-    return all(dtype.kind == "f" for dtype in dtypes) or _is_small(np.asarray(table))
+    kinds = set()
+    for dtype in [table.dtype] if is_array else (raw.dtype for raw in _raw_columns(table)):
+        if not (isinstance(dtype, np.dtype) and dtype.kind in "fiu"):
+            return None
+        kinds.add(dtype.kind)
+    matrix = np.asarray(table, np.float64) if is_array else table.to_numpy(np.float64)
+    if kinds != {"f"} and not _is_small(matrix):
+        return None
+    return matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
 
 
 def _is_small(numbers: np.ndarray) -> bool:
     return not numbers.size or -EXACT_INTEGERS < numbers.min() <= numbers.max() < EXACT_INTEGERS
 
 
-def _matrix(table: Any) -> np.ndarray:
-    matrix = np.asarray(table if isinstance(table, np.ndarray) else table.to_numpy(), np.float64)
-    return matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
-
-
 def _raw_columns(table: Any) -> list[Any]:
     if isinstance(table, np.ndarray):
         return list(table.T)
+    if hasattr(table, "_iter_column_arrays"):  # making a Series for each takes longer than a fit
+        return list(table._iter_column_arrays())
     return [series.array for _, series in table.items()]
 
 
@@ -173,7 +180,7 @@ def _declared(categorical: Any, names: list[str]) -> set[int]:
 def _read(raw: Any, name: str, as_category: bool) -> Cells:
     """Sort out one NumPy or pandas array."""
     if hasattr(raw, "codes"):
-        return Cells("categorical", raw.codes.astype(np.intp), _plain(raw.categories.tolist()))
+        return Cells("categorical", raw.codes, _plain(raw.categories.tolist()))
     kind = raw.dtype.kind
     if kind == "c":
         raise TreelabError(f"Complex data not supported, in column {name!r}.")
@@ -227,7 +234,7 @@ def _distinct_floats(numbers: list[Any], name: str) -> np.ndarray:
 
 def _plain(levels: list[Any]) -> list[Category]:
     """Values that JSON can hold; anything else becomes its text."""
-    if all(type(level) is str for level in levels):
+    if set(map(type, levels)) <= {str, int}:
         return levels
     items = (level.item() if isinstance(level, np.generic) else level for level in levels)
     return [item if isinstance(item, Category) else str(item) for item in items]
@@ -235,9 +242,16 @@ def _plain(levels: list[Any]) -> list[Category]:
 
 def _sorted_levels(levels: Sequence[Category]) -> tuple[tuple[Category, ...], np.ndarray]:
     """Numbers in order, then text; and each level's position there, with NaN for the code -1."""
-    categories = sorted(set(levels), key=lambda level: (isinstance(level, str), level))
+    is_mixed = len(set(map(type, levels))) > 1
+    categories = sorted(set(levels), key=(lambda v: (isinstance(v, str), v)) if is_mixed else None)
     position = {category: i for i, category in enumerate(categories)}
     return tuple(categories), np.array([*map(position.get, levels), np.nan])
+
+
+@kernel
+def _look_up(table: np.ndarray, codes: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(codes)):
+        out[i] = table[codes[i]]
 
 
 def _like(raw: Any, column: Column) -> np.ndarray:

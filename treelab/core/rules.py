@@ -1,6 +1,7 @@
 """The choices and limits under which a tree grows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from treelab.core.branching import Branching
@@ -23,11 +24,11 @@ class Rules:
     min_gain: float | None = None
     min_weight_fraction_leaf: float = 0.0
 
-    @property
+    @cached_property
     def fractional(self) -> bool:
         return self.missing == "fractional"
 
-    @property
+    @cached_property
     def limits_leaves(self) -> bool:
         """Whether a branch that holds anything can still be too small."""
         by_rows = self.min_samples_leaf > (0 if self.fractional else 1)

@@ -53,7 +53,9 @@ class LevelWorking:
 
     def __init__(self, level: "Level", leaders: "Leaders | None", choice: "Choice | None") -> None:
         self.n_nodes, self.open = len(level.root_of), level.open
-        small = np.where(level.big_enough, "max_depth", "too_few_rows")
+        small = np.where(
+            level.contents.rows >= level.roots.limits.min_rows, "max_depth", "too_few_rows"
+        )
         self.stops = np.where(level.contents.pure, "pure", small)
         if leaders is None or choice is None:
             return

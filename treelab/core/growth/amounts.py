@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treelab.core.jit import at, helper, kernel
+from treelab.core.jit import at, fixed_kernel, helper
 
 ROW_UNIT = 2.0**-32
 
@@ -53,7 +53,7 @@ def _whole(units: float) -> int:
     return int(np.rint(units))
 
 
-@kernel
+@fixed_kernel
 def weigh(
     instances: Instances, weights: np.ndarray, amounts: Amounts, rows: np.ndarray, unit: np.ndarray
 ) -> None:
@@ -79,7 +79,7 @@ def weigh(
                 amount[at(i)] = max(_whole(weight * scale), 1)
 
 
-@kernel
+@fixed_kernel
 def count_classes(
     instances: Instances,
     y: np.ndarray,
@@ -99,10 +99,15 @@ def count_classes(
     widths = np.zeros(len(totals), np.int64)
     counts, place_of = np.zeros(n_classes, np.int64), np.zeros(n_classes, np.int64)
     for node in range(len(totals)):
-        for i in range(starts[node], starts[node + 1]):
-            label = y[at(row[at(i)])]
-            place[at(i)] = label
-            counts[at(label)] += amount[at(i)] if len(amount) else 1
+        start, end, label_sum = starts[node], starts[node + 1], 0
+        for i in range(start, end):
+            place[at(i)] = y[at(row[at(i)])]
+            label_sum += place[at(i)]
+        if n_classes == 2 and not len(amount):
+            counts[0], counts[1] = end - start - label_sum, label_sum
+        else:
+            for i in range(start, end):
+                counts[place[at(i)]] += amount[at(i)] if len(amount) else 1
         width, held, weight = n_dense, 0, 0
         for label in range(n_classes):
             contents.value[node, label] = counts[label] * unit[node, n_dense]
@@ -119,12 +124,12 @@ def count_classes(
         if n_dense:
             totals[node, 0] = _whole(contents.rows[node] / ROW_UNIT)
         if held > 1 and (n_dense or width < n_classes):
-            for i in range(starts[node], starts[node + 1]):
+            for i in range(start, end):
                 place[at(i)] = place_of[at(place[at(i)])]
     return widths
 
 
-@kernel
+@fixed_kernel
 def sum_moments(
     instances: Instances,
     y: np.ndarray,

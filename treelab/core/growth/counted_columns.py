@@ -9,7 +9,9 @@ from treelab.core.growth.amounts import Amounts
 from treelab.core.growth.level import Level
 from treelab.core.growth.ranking import FewValues
 from treelab.core.growth.sums import Nodes, Sums, empty_sums, filled
-from treelab.core.jit import at, kernel
+from treelab.core.jit import at, fixed_kernel, helper, prefetch
+
+AHEAD = 12  # rows
 
 
 class CountedColumns:
@@ -22,15 +24,38 @@ class CountedColumns:
         missing_is_entry = self.categorical and not level.rules.fractional
         rows, room = level.instances.row, chunks.CHUNK_CELLS // width
         while len(batch):
-            sums, n_segments, n_done = _count(
+            sums, n_done = _count(
                 self.ranked, rows, level.amounts, level.nodes, batch, width, room, missing_is_entry
             )
             batch = batch[n_done:]
-            if n_segments:
-                yield filled(sums, n_segments)
+            if len(sums.node):
+                yield sums
 
 
-@kernel
+@helper
+def _add(
+    codes: np.ndarray, row: np.ndarray, amounts: Amounts, start: int, end: int, bins: np.ndarray
+) -> None:
+    """Add instances start:end to bins[place, code]."""
+    place, amount, dense = amounts
+    n_columns = codes.shape[1]
+    for i in range(start, end if len(place) else start):
+        ahead = row[at(min(i + AHEAD, len(row) - 1))] * n_columns
+        prefetch(codes, ahead)
+        prefetch(codes, ahead + n_columns - 1)
+        own, into = codes[at(row[at(i)])], bins[place[at(i)]]
+        weight = amount[at(i)] if len(amount) else 1
+        for j in range(n_columns):
+            into[own[j]] += weight
+    for k in range(dense.shape[1]):
+        into = bins[k]
+        for i in range(start, end):
+            own, weight = codes[at(row[at(i)])], dense[at(i), k]
+            for j in range(n_columns):
+                into[own[j]] += weight
+
+
+@fixed_kernel
 def _count(
     ranked: FewValues,
     row: np.ndarray,
@@ -40,10 +65,9 @@ def _count(
     width: int,
     room: int,
     missing_is_entry: bool,
-) -> tuple[Sums, int, int]:
-    """Tally nodes until about `room` entries are written; also say how many segments and nodes."""
+) -> tuple[Sums, int]:
+    """Tally nodes until about `room` entries are written; also say how many nodes."""
     columns, code_starts, codes, example = ranked
-    place, amount, dense = amounts
     n_columns, n_codes = len(columns), len(example)
     room = min(room, (len(batch) - 1) * n_codes + 1)
     sums = empty_sums(min(room + n_columns, len(batch) * n_columns), room + n_codes, width)
@@ -55,16 +79,7 @@ def _count(
     while n_done < len(batch) and entry < room:
         node = batch[n_done]
         n_done += 1
-        for i in range(nodes.start[node], nodes.end[node]):
-            own = at(row[at(i)])
-            if len(place):
-                label, weight = place[at(i)], amount[at(i)] if len(amount) else 1
-                for j in range(n_columns):
-                    bins[label, codes[own, j]] += weight
-            for k in range(dense.shape[1]):
-                weight = dense[at(i), k]
-                for j in range(n_columns):
-                    bins[k, codes[own, j]] += weight
+        _add(codes, row, amounts, nodes.start[node], nodes.end[node], bins)
         for k in range(width):
             for code in range(n_codes):
                 held[code] |= bins[k, code]
@@ -80,11 +95,11 @@ def _count(
             for e in range(starts[segment], entry):
                 code = at(mark[at(e)])
                 lowest[at(e)] = highest[at(e)] = example[code]
+                sums.is_block[at(e)] = False
                 for k in range(width):
                     counts[at(e), k] = bins[k, code]
-            if has_missing:
-                for k in range(width):
-                    missing[segment, k] = bins[k, last]
+            for k in range(width):
+                sums.below[segment, k], missing[segment, k] = 0, bins[k, last] * has_missing
             sums.node[segment], sums.column[segment] = node, columns[j]
             segment += 1
             starts[segment] = entry
@@ -93,4 +108,4 @@ def _count(
                 bins[k, code] = 0
         for code in range(n_codes):
             held[code] = 0
-    return sums, segment, n_done
+    return filled(sums, segment), n_done

@@ -5,10 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from treelab.core.growth.sums import Nodes, Sums, unit_of
-from treelab.core.jit import at, helper, kernel
+from treelab.core.growth.tables import (
+    CANDIDATE,
+    INADMISSIBLE,
+    Tables,
+    holds_any,
+    is_large,
+    number_parents,
+    weigh_branches,
+    write_parents,
+)
+from treelab.core.jit import at, fixed_kernel, helper
 from treelab.core.splits import NO_BRANCH
-
-INADMISSIBLE = -1
 
 
 class CutPlan(NamedTuple):
@@ -20,115 +28,127 @@ class CutPlan(NamedTuple):
     singles: bool = False
 
 
-class CutTables(NamedTuple):
-    """Candidates in the order of segment, then side for missing values, then cut."""
+ALL_CUTS = CutPlan()
 
-    counts: np.ndarray  # [class, branch, candidate]
-    segment: np.ndarray
-    rank: np.ndarray  # the lowest wins a tie; INADMISSIBLE if a leaf would be too small
-    entry: np.ndarray  # the cut lies after this place
-    missing_branch: np.ndarray
+
+@fixed_kernel
+def cut_tables(sums: Sums, nodes: Nodes, plan: CutPlan, is_whole: bool, corners: bool) -> Tables:
+    """The tables of a plan's cuts, in the order of segment, side for missing values, and cut.
+
+    In whole segments, missing against the rest is the last. All lower branches precede the upper.
+    """
+    starts, width = sums.starts, sums.counts.shape[1]
+    sides, n_cuts, n_corners = np.empty(len(sums.node), np.int64), 0, 0
+    for segment in range(len(sides)):
+        start, end = starts[segment], starts[segment + 1] - 1 + plan.singles
+        sides[segment] = 1 + (not nodes.fractional and holds_any(sums.missing, segment))
+        count = end - start
+        for e in range(start, end if len(plan.allowed) else start):
+            count -= not plan.allowed[at(e)]
+        for e in range(start, end if corners else start):
+            n_corners += 2 * sides[segment] * sums.is_block[at(e)]
+        n_cuts += count * sides[segment] + (sides[segment] == 2 and is_whole)
+    size, parent = n_cuts + n_corners, np.empty(len(sides) * nodes.impurity, np.int64)
+    cells = np.empty((width - nodes.first, 2 * size + number_parents(sums, nodes, parent)))
+    tables = Tables(
+        cells, np.empty(cells.shape[1]), np.empty(size, CANDIDATE), size, parent, n_corners
+    )
+    _write_cuts(sums, nodes, plan, sides, is_whole, tables)
+    _write_corners(sums, tables)
+    write_parents(sums, nodes, parent, cells, 2 * size)
+    weigh_branches(cells, tables.weight, nodes)
+    return tables
 
 
 @helper
-def holds_any(sums: np.ndarray, i: int) -> bool:
-    held = 0
-    for k in range(sums.shape[1]):
-        held |= sums[at(i), k]
-    return held != 0
-
-
-@helper
-def weight_in(sums: np.ndarray, i: int, nodes: Nodes) -> int:
-    """The weight in a row of sums."""
-    is_regression = sums.shape[1] < nodes.unit.shape[1]  # it has no class places
-    weight = 0
-    for k in range(nodes.first, nodes.first + 1 if is_regression else sums.shape[1]):
-        weight += sums[i, k]
-    return weight
-
-
-@helper
-def is_large(nodes: Nodes, node: int, rows: int, share: float, shared_rows: int) -> bool:
-    """Whether a branch meets the limits on leaves, given its share of the table's weight."""
-    return rows + share * shared_rows >= nodes.min_rows and share >= nodes.min_share[at(node)]
-
-
-@kernel
-def _list_cuts(sums: Sums, plan: CutPlan, fractional: bool) -> np.ndarray:
-    """How many sides missing values can take in each segment, and last, how many candidates."""
-    starts, allowed = sums.starts, plan.allowed
-    sides = np.zeros(len(starts), np.int64)
-    for segment in range(len(starts) - 1):
-        start, end = starts[segment], starts[segment + 1]
-        sides[segment] = 1 + (not fractional and holds_any(sums.missing, segment))
-        n_cuts = end - 1 + plan.singles - start
-        if len(allowed):
-            for e in range(start, end - 1 + plan.singles):
-                n_cuts -= not allowed[e]
-        sides[-1] += n_cuts * sides[segment] + (sides[segment] == 2)
-    return sides
-
-
-@kernel
-def cut_tables(sums: Sums, nodes: Nodes, plan: CutPlan, is_whole: bool) -> CutTables:
-    """The tables of a plan's cuts. In whole segments, missing against the rest is the last."""
-    starts, counts, missing, mark = sums.starts, sums.counts, sums.missing, sums.mark
-    allowed, order, given_rank, singles = plan
-    width, first = counts.shape[1], nodes.first
-    sides = _list_cuts(sums, plan, nodes.fractional)
-    size = sides[-1]
-    for segment in range(len(starts) - 1):
-        size -= sides[segment] == 2 and not is_whole
-    tables = np.empty((width - first, 2, size))
-    segment_of, rank = np.empty(size, np.int64), np.empty(size, np.int64)
-    entry_of, missing_branch = np.empty(size, np.int64), np.empty(size, np.int64)
-    lower, total = np.zeros((1, width), np.int64), np.zeros((1, width), np.int64)
-    unit = np.empty(width)
-    n, node, known, shared_rows = 0, -1, 0, 0
-    for segment in range(len(starts) - 1):
-        start, end = starts[segment], starts[segment + 1]
-        if node != sums.node[segment] or nodes.fractional:
-            node = sums.node[segment]
-            for k in range(width):
-                total[0, k] = nodes.totals[node, k] - (missing[segment, k] * nodes.fractional)
-                unit[k] = unit_of(nodes.unit, node, k)
-            known, shared_rows = weight_in(total, 0, nodes), missing[segment, 0] * nodes.fractional
+def _write_cuts(
+    sums: Sums,
+    nodes: Nodes,
+    plan: CutPlan,
+    sides: np.ndarray,
+    is_whole: bool,
+    tables: Tables,
+) -> None:
+    counts, missing, cells, first = sums.counts, sums.missing, tables.cells, nodes.first
+    allowed, order, rank, singles = plan
+    width, n = counts.shape[1], 0
+    for segment in range(len(sides)):
+        start, last, node = sums.starts[segment], sums.starts[segment + 1] - 1, sums.node[segment]
         for side in range(sides[segment]):
             branch = side if sides[segment] == 2 else NO_BRANCH
-            for k in range(width):
-                lower[0, k] = sums.below[segment, k] + missing[segment, k] * (branch == 0)
-            for e in range(start, end - 1 + (singles or (branch == 1 and is_whole))):
-                source = at(order[at(e)] if len(order) else e)
-                for k in range(width):
-                    lower[0, k] = counts[source, k] + (0 if singles else lower[0, k])
-                if len(allowed) and not allowed[at(e)] and (singles or e < end - 1):
+            end, first_cut = last + (singles or (branch == 1 and is_whole)), n
+            for e in range(start, end):
+                if not len(allowed) or allowed[at(e)] or (e == last and not singles):
+                    cut = tables.candidates[at(n)]
+                    cut.rank = 2 * (rank[at(e)] if len(rank) else sums.mark[at(e)]) + side
+                    cut.place, cut.segment, cut.missing_branch = e, segment, branch
+                    cut.first, cut.n_branches = n, 2
+                    n += 1
+            for k in range(first, width):  # a class at a time, so its sum stays in a register
+                total = nodes.totals[node, k] - missing[segment, k] * nodes.fractional
+                lower = sums.below[segment, k] + missing[segment, k] * (branch == 0)
+                unit, row, e = unit_of(nodes.unit, node, k), at(k - first), start
+                if n - first_cut == end - start and not len(order) and not singles:
+                    for i in range(n - first_cut):
+                        lower += counts[at(start + i), at(k)]
+                        cells[row, at(first_cut + i)] = lower * unit
+                        cells[row, at(first_cut + i + tables.step)] = (total - lower) * unit
                     continue
-                for k in range(width - first):
-                    place = at(k + first)
-                    tables[k, 0, at(n)] = lower[0, place] * unit[place]
-                    tables[k, 1, at(n)] = (total[0, place] - lower[0, place]) * unit[place]
-                rank[at(n)] = 2 * (given_rank[at(e)] if len(given_rank) else mark[at(e)]) + side
-                if first:
-                    share, rows = weight_in(lower, 0, nodes) / known, lower[0, 0]
-                    if not (
-                        is_large(nodes, node, rows, share, shared_rows)
-                        and is_large(nodes, node, total[0, 0] - rows, 1 - share, shared_rows)
-                    ):
-                        rank[at(n)] = INADMISSIBLE
-                segment_of[at(n)], entry_of[at(n)], missing_branch[at(n)] = segment, e, branch
-                n += 1
-    return CutTables(tables, segment_of, rank, entry_of, missing_branch)
+                for i in range(first_cut, n):
+                    while e <= tables.candidates[at(i)].place:
+                        lower = counts[at(order[at(e)] if len(order) else e), at(k)] + lower * (
+                            not singles
+                        )
+                        e += 1
+                    cells[row, at(i)], cells[row, at(i + tables.step)] = (
+                        lower * unit,
+                        (total - lower) * unit,
+                    )
+            if first:
+                _mark_small(sums, nodes, plan, segment, branch, tables, first_cut, n)
 
 
-@kernel
-def cut_branches(sums: Sums, plan: CutPlan, cuts: CutTables, chosen: np.ndarray) -> np.ndarray:
-    """Each entry's branch, in the segments of the chosen candidates."""
-    branches = np.empty(len(sums.mark), np.int64)
-    for candidate in chosen:
-        segment, cut = cuts.segment[candidate], cuts.entry[candidate]
-        for e in range(sums.starts[segment], sums.starts[segment + 1]):
-            branches[plan.order[e] if len(plan.order) else e] = (
-                e != cut if plan.singles else e > cut
-            )
-    return branches
+@helper
+def _mark_small(
+    sums: Sums,
+    nodes: Nodes,
+    plan: CutPlan,
+    segment: int,
+    branch: int,
+    tables: Tables,
+    start: int,
+    end: int,
+) -> None:
+    """Rule out those of a segment's candidates start:end that leave too small a leaf."""
+    node, e, cells = sums.node[segment], sums.starts[segment], tables.cells
+    shared_rows = sums.missing[segment, 0] * nodes.fractional
+    rows = sums.below[segment, 0] + sums.missing[segment, 0] * (branch == 0)
+    for i in range(start, end):
+        while e <= tables.candidates[at(i)].place:
+            own = sums.counts[at(plan.order[at(e)] if len(plan.order) else e), 0]
+            rows, e = own + rows * (not plan.singles), e + 1
+        lower = upper = 0.0
+        for k in range(1 if nodes.regression else len(cells)):
+            lower, upper = lower + cells[k, at(i)], upper + cells[k, at(i + tables.step)]
+        rest = nodes.totals[node, 0] - shared_rows - rows
+        if not (
+            is_large(nodes, node, rows, lower / (lower + upper), shared_rows)
+            and is_large(nodes, node, rest, upper / (lower + upper), shared_rows)
+        ):
+            tables.candidates[at(i)].rank = INADMISSIBLE
+
+
+@helper
+def _write_corners(sums: Sums, tables: Tables) -> None:
+    """For each block of two classes, the two tables in which just one of them has changed sides."""
+    cells, n = tables.cells, tables.step - tables.n_corners
+    for i in range(n if tables.n_corners else 0):
+        cut = tables.candidates[i]
+        for moved in range(2 * sums.is_block[at(cut.place)]):
+            corner = tables.candidates[at(n)]
+            corner.segment, corner.first, corner.n_branches = cut.segment, n, 2
+            for label in range(2):
+                source = i - (label != moved)
+                cells[label, at(n)] = cells[label, at(source)]
+                cells[label, at(n + tables.step)] = cells[label, at(source + tables.step)]
+            n += 1

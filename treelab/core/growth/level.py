@@ -1,6 +1,6 @@
 """One level of the growing trees: its nodes, the rows in them, and how they divide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,26 +15,39 @@ from treelab.core.growth.amounts import (
     sum_moments,
     weigh,
 )
+from treelab.core.growth.opening import Limits, open_nodes
 from treelab.core.growth.partition import Moves, partition
 from treelab.core.growth.sums import Nodes, in_floats
 from treelab.core.jit import frozen
 from treelab.core.rules import ROW_SLACK, TIE, Rules
 from treelab.core.splits import Splits, starts_of
 
-# Narrower nodes are padded into a wider batch when that adds fewer cells than a batch's overhead.
-PADDING_CELLS = 12_000
-
 
 class Roots:
     """What stays fixed while some trees grow."""
 
-    def __init__(self, dataset: Dataset, samples: Sequence[np.ndarray]) -> None:
+    def __init__(self, dataset: Dataset, rules: Rules, samples: Sequence[np.ndarray]) -> None:
         self.dataset, self.samples = dataset, samples
-        label_type = np.int32 if dataset.task == "classification" else np.float64
+        is_regression = dataset.task == "regression"
+        # The last fields of `Nodes`.
+        self.kinds = (
+            int(rules.limits_leaves),
+            rules.fractional,
+            is_regression,
+            bool(rules.criterion.is_impurity),
+        )
+        self.limits = Limits(
+            max(rules.min_samples_split, 2 * rules.min_samples_leaf) - ROW_SLACK,
+            -1 if rules.max_depth is None else rules.max_depth,
+            is_regression,
+            "absent_classes" in rules.criterion.declared,
+            len(dataset.columns),
+        )
+        label_type = np.float64 if is_regression else np.int32
         self.X = frozen(dataset.X)
         self.y = frozen(np.ascontiguousarray(dataset.y, dtype=label_type))
         weights = np.empty(0) if dataset.weights is None else dataset.weights
-        self.weights = frozen(np.ascontiguousarray(weights))
+        self.weights = frozen(np.ascontiguousarray(weights, dtype=np.float64))
 
     @cached_property
     def has_class(self) -> np.ndarray:
@@ -75,56 +88,38 @@ class Level:
     ) -> None:
         self.roots, self.dataset, self.rules = roots, roots.dataset, rules
         self.instances, self.root_of, self.depth = instances, root_of, depth
-        totals, unit, widths = self._sum_up()
-        enough = max(rules.min_samples_split, 2 * rules.min_samples_leaf) - ROW_SLACK
-        self.big_enough = self.contents.rows >= enough
-        is_open = (self.big_enough > self.contents.pure) & (depth != rules.max_depth)
-        self.open = open_ = is_open.nonzero()[0]
-        self.root, self.widths = root_of[open_], widths[open_]
-        self.weight = self.contents.weight[open_]
-        self.nodes = Nodes(
-            instances.starts[open_],
-            instances.starts[open_ + 1],
-            totals[open_],
-            unit[open_],
-            (rules.min_samples_leaf - ROW_SLACK) / ROW_UNIT if rules.limits_leaves else 0.0,
-            self._min_share(),
-            int(rules.limits_leaves),
-            rules.fractional,
-        )
+        sums = self._sum_up()
+        self.opened = open_nodes(instances.starts, self.contents, *sums, roots.limits, depth)
+        self.open, self.scale = self.opened.open, self.opened.scale
+        self.nodes = Nodes(*self.opened[:5], *self._leaf_limits(), *roots.kinds)
+
+    @cached_property
+    def root(self) -> np.ndarray:
+        """Of each open node."""
+        return self.root_of[self.open]
 
     @classmethod
     def first(cls, dataset: Dataset, rules: Rules, samples: Sequence[np.ndarray]) -> "Level":
         """A root for each sample of rows."""
         starts = starts_of(np.array([len(sample) for sample in samples]))
         instances = Instances(starts, np.concatenate(samples, dtype=np.int32), np.empty(0))
-        return cls(Roots(dataset, samples), rules, instances, np.arange(len(samples)), depth=0)
+        return cls(
+            Roots(dataset, rules, samples), rules, instances, np.arange(len(samples)), depth=0
+        )
 
     def divide(self, splits: Splits) -> tuple["Level", Moves]:
         """The next level, given a split or a leaf for each open node."""
         roots = self.roots
-        instances, moves = partition(roots.X, self.instances, self.amounts, self.nodes, splits)
+        instances, moves = partition(
+            roots.X, self.instances, self.amounts.weight, self.nodes, splits
+        )
         root_of = self.root.repeat(splits.n_branches)
         return Level(roots, self.rules, instances, root_of, self.depth + 1), moves
 
-    def batches(self) -> Iterator[tuple[np.ndarray, int]]:
-        """The open nodes, in groups whose tables can share a width."""
-        widths = self.widths
-        counts = np.bincount(widths).tolist()
-        if counts[-1] == len(widths):
-            yield np.arange(len(widths)), len(counts) - 1
-            return
-        may_pad = "absent_classes" in self.rules.criterion.declared
-        # A rough count of candidates: enough to tell a batch worth its overhead from one not.
-        sizes = np.minimum(self.nodes.end - self.nodes.start, 16) * len(self.dataset.columns)
-        candidates = np.bincount(widths, sizes).tolist()
-        widest, padding = len(counts) - 1, 0
-        for width in range(widest - 1, -1, -1):
-            padding += (widest - width) * candidates[width]
-            if counts[width] and not (may_pad and padding < PADDING_CELLS):
-                yield ((widths > width) & (widths <= widest)).nonzero()[0], widest
-                widest, padding = width, 0
-        yield (widths <= widest).nonzero()[0], widest
+    def batches(self) -> list[tuple[np.ndarray, int]]:
+        """The open nodes, in groups whose tables share a width."""
+        order = self.opened.by_width
+        return [(order[start:end], width) for start, end, width in self.opened.batches.tolist()]
 
     def in_floats(
         self, sums: np.ndarray, node: np.ndarray, starts: np.ndarray | None = None
@@ -133,11 +128,13 @@ class Level:
         starts = np.arange(len(node) + 1) if starts is None else starts
         return in_floats(np.ascontiguousarray(sums), node, starts, self.nodes)
 
-    def _min_share(self) -> np.ndarray:
-        fraction = self.rules.min_weight_fraction_leaf * (1 - TIE)
-        if not fraction:
-            return np.zeros(len(self.open))
-        return fraction * self.roots.weight[self.root] / self.weight
+    def _leaf_limits(self) -> tuple[float, np.ndarray]:
+        """`Nodes.min_rows` and `Nodes.min_share`."""
+        rules, weight = self.rules, self.opened.weight
+        if not rules.limits_leaves:
+            return 0.0, weight  # never read
+        least = rules.min_weight_fraction_leaf * (1 - TIE) * self.roots.weight[self.root]
+        return (rules.min_samples_leaf - ROW_SLACK) / ROW_UNIT, least / weight
 
     def _sum_up(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Set `amounts` and `contents`; return each node's totals, their units and its width."""
@@ -159,7 +156,8 @@ class Level:
             np.empty(n_nodes, np.bool_),
         )
         totals = np.zeros((n_nodes, n_dense + n_classes), np.int64)
-        unit = np.ones((n_nodes, n_dense + 1))
+        unit = np.empty((n_nodes, n_dense + 1))
+        unit.fill(1)
         if weighted or self.rules.limits_leaves:
             weight_unit = np.ones(n_nodes)
             weigh(instances, roots.weights, amounts, contents.rows, weight_unit)
@@ -167,7 +165,7 @@ class Level:
         if not n_classes:
             sum_moments(instances, roots.y, amounts, contents, totals, unit)
             return totals, unit, np.full(n_nodes, n_dense)
-        compact = "absent_classes" in self.rules.criterion.declared
+        compact = roots.limits.may_pad
         listed = np.empty((0, 0), np.bool_) if compact else roots.has_class[self.root_of]
         widths = count_classes(instances, roots.y, amounts, listed, contents, totals, unit)
         return totals, unit, widths

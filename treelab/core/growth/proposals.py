@@ -1,12 +1,14 @@
 """Asking a branching for candidates, and checking them before kernels trust them."""
 
+from typing import Any
+
 import numpy as np
 
 from treelab.core.blame import blame
 from treelab.core.branching import Branching, Cuts, Maps, Proposal, Proposer, Singles, Tally
 from treelab.core.errors import TreelabError
-from treelab.core.growth.cut_tables import CutPlan
-from treelab.core.jit import kernel
+from treelab.core.growth.cut_tables import ALL_CUTS, CutPlan
+from treelab.core.jit import fixed_kernel
 
 RANK_BITS = 48  # a proposal's ranks stay below 2 ** this; the bits above number the proposals
 
@@ -26,20 +28,19 @@ def propose(
 
 def _checked(proposal: Proposal, starts: np.ndarray, categorical: bool) -> CutPlan | Maps:
     if isinstance(proposal, Maps):
-        maps = Maps(*(_flat(each, np.int64) for each in proposal))
+        maps = Maps(*[_flat(each, np.int64) for each in proposal])
         if len(maps.segment) != len(maps.offset) or not _maps_fit(maps, starts):
             raise ValueError("a map needs a segment and, for each entry, a small branch number")
         return maps
     if not isinstance(proposal, Cuts | Singles):
         raise TypeError(f"it returned {type(proposal).__name__}, not Cuts, Singles or Maps")
-    plan = {
-        name: _flat(array, np.bool_ if name == "allowed" else np.int64)
-        for name, array in zip(proposal._fields, proposal, strict=True)
-        if array is not None
-    }
-    if any(len(array) != starts[-1] for array in plan.values()):
-        raise ValueError("each array of a proposal needs one item for each entry")
-    cuts = CutPlan(**plan, singles=isinstance(proposal, Singles))
+    arrays, n_entries = list(ALL_CUTS[:3]), int(starts[-1])
+    for i, array in enumerate(proposal):
+        if array is not None:
+            arrays[i] = _flat(array, arrays[i].dtype)
+            if len(arrays[i]) != n_entries:
+                raise ValueError("each array of a proposal needs one item for each entry")
+    cuts = CutPlan(*arrays, isinstance(proposal, Singles))
     if not categorical and (cuts.singles or len(cuts.order)):
         raise ValueError("only categories can be reordered or singled out")
     if not _cuts_fit(cuts, starts):
@@ -47,12 +48,12 @@ def _checked(proposal: Proposal, starts: np.ndarray, categorical: bool) -> CutPl
     return cuts
 
 
-def _flat(array: np.ndarray, dtype: type) -> np.ndarray:
-    array = np.ascontiguousarray(array, dtype=dtype).ravel()
-    return array if array.flags.writeable else array.copy()
+def _flat(array: np.ndarray, dtype: Any) -> np.ndarray:
+    array = np.asarray(array, dtype)
+    return array if array.ndim == 1 and array.flags.carray else array.flatten()
 
 
-@kernel
+@fixed_kernel
 def _maps_fit(maps: Maps, starts: np.ndarray) -> bool:
     segments, offsets, branches = maps
     fits = True
@@ -66,7 +67,7 @@ def _maps_fit(maps: Maps, starts: np.ndarray) -> bool:
     return fits
 
 
-@kernel
+@fixed_kernel
 def _cuts_fit(plan: CutPlan, starts: np.ndarray) -> bool:
     fits, seen = True, np.zeros(len(plan.order), np.bool_)
     for rank in plan.rank:

@@ -7,13 +7,16 @@ import numpy as np
 
 from treelab.core.dataset import Dataset
 from treelab.core.errors import TreelabError
-from treelab.core.jit import at, frozen, helper, kernel
+from treelab.core.jit import at, fixed_kernel, frozen, helper
 
-FEW_VALUES = 64  # a column with no more than this is counted; one with more is kept sorted
+# A column with few distinct values is counted, and any other is kept sorted. "Few" is one for
+# every so many rows, within a range.
+ROWS_PER_VALUE, FEW_VALUES = 200, (48, 250)
+FEW_CELLS = 20_000  # beside sorted columns, less than this is not worth a second kind of tally
 MISSING_RANK = 2**31 - 1
 LOW_HALF = 2**32 - 1
 
-_SLOTS = 1024  # of the hash table that finds few values
+_SLOTS = 2048  # of the hash table that finds few values
 _MISSING_KEY = 2**63 - 1
 _INFINITY = 0x7FF0_0000_0000_0000
 
@@ -39,31 +42,39 @@ def rank_columns(
 ) -> list[FewValues | ManyValues]:
     """Rank each group of columns, through a function like `map`."""
     ranked = apply(lambda columns: _rank_group(dataset, columns), groups)
-    return [part for parts in ranked for part in parts if len(part.columns)]
+    return [part for parts in ranked for part in parts]
 
 
-def _rank_group(dataset: Dataset, columns: np.ndarray) -> tuple[FewValues, ManyValues]:
+def _rank_group(dataset: Dataset, columns: np.ndarray) -> list[FewValues | ManyValues]:
     bits, n_rows = frozen(dataset.X.view(np.int64)), len(dataset)
-    is_few, few = _code_few_values(bits, columns)
-    if not is_few.all():
-        few = few._replace(codes=np.ascontiguousarray(few.codes[:, : is_few.sum()]))
-    many = ManyValues(columns[~is_few], _order_keys(bits, columns[~is_few]))
-    row_bits = (n_rows - 1).bit_length()
-    many.lists.sort()  # far faster than argsort, and right unless values agree in their high bits
-    for j in np.flatnonzero(~_rank_sorted(bits, many, row_bits)):
-        exact = np.argsort(dataset.X[:, many.columns[j]], kind="stable")
-        many.lists[j] = exact
-        _rank_sorted(bits, ManyValues(many.columns[j : j + 1], many.lists[j : j + 1]), row_bits)
-    _refuse_infinity(dataset, few, many)
-    return few, many
+    most = min(max(n_rows // ROWS_PER_VALUE, FEW_VALUES[0]), FEW_VALUES[1])
+    is_few, found, keys, first_row = _find_few_values(bits, columns, most)
+    if not is_few.all() and is_few.sum() * n_rows < FEW_CELLS:
+        is_few[:] = False
+    few = _code(columns, is_few.nonzero()[0], found, keys, first_row)
+    del found
+    if not dataset.categorical[columns[0]]:
+        _refuse_infinity(dataset, few.example, few.columns.repeat(few.starts[1:] - few.starts[:-1]))
+    if len(few.columns) == len(columns):
+        return [few]
+    many = _sort(dataset, bits, columns[~is_few])
+    return [few, many] if len(few.columns) else [many]
 
 
-def _refuse_infinity(dataset: Dataset, few: FewValues, many: ManyValues) -> None:
-    columns = np.append(few.columns.repeat(np.diff(few.starts)), [many.columns, many.columns])
-    highest = many.lists[:, -1].copy()
-    for j in np.flatnonzero(highest >> 32 == MISSING_RANK):
-        highest[j] = many.lists[j, many.lists[j].searchsorted(MISSING_RANK << 32) - 1]
-    rows = np.concatenate([few.example, many.lists[:, 0] & LOW_HALF, highest & LOW_HALF])
+def _sort(dataset: Dataset, bits: np.ndarray, columns: np.ndarray) -> ManyValues:
+    lists, row_bits = _order_keys(bits, columns), (len(bits) - 1).bit_length()
+    lists.sort()  # far faster than argsort, and right unless values agree in their high bits
+    for j in (~_rank_sorted(bits, ManyValues(columns, lists), row_bits)).nonzero()[0]:
+        lists[j] = np.argsort(dataset.X[:, columns[j]], stable=True)
+        _rank_sorted(bits, ManyValues(columns[j : j + 1], lists[j : j + 1]), row_bits)
+    ends = lists[:, (0, -1)]
+    for j in (ends[:, 1] >> 32 == MISSING_RANK).nonzero()[0]:
+        ends[j, 1] = lists[j, lists[j].searchsorted(MISSING_RANK << 32) - 1]
+    _refuse_infinity(dataset, ends.ravel() & LOW_HALF, columns.repeat(2))
+    return ManyValues(columns, lists)
+
+
+def _refuse_infinity(dataset: Dataset, rows: np.ndarray, columns: np.ndarray) -> None:
     for column in columns[np.isinf(dataset.X[rows, columns])]:
         raise TreelabError(
             f"Column {dataset.columns[column].name!r} contains infinity. "
@@ -81,48 +92,74 @@ def _key(bits: int) -> int:
     return (size ^ sign) - sign
 
 
-@kernel
-def _code_few_values(bits: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, FewValues]:
-    n_rows = len(bits)
-    is_few = np.zeros(len(columns), np.bool_)
-    kept, starts = np.zeros(len(columns), np.int64), np.zeros(len(columns) + 1, np.int64)
-    codes = np.empty((n_rows, len(columns)), np.uint16)
-    example = np.empty(len(columns) * (FEW_VALUES + 1), np.int32)
-    found = np.empty(n_rows, np.uint16)  # each row's value, numbered as first met
-    keys, first_row = np.zeros(FEW_VALUES + 2, np.int64), np.zeros(FEW_VALUES + 2, np.int64)
-    code_of = np.zeros(FEW_VALUES + 2, np.int64)
-    keys[1], n_kept = _MISSING_KEY, 0  # number 0 marks a free slot, and 1 is missing
+@fixed_kernel
+def _find_few_values(
+    bits: np.ndarray, columns: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Which columns have few values; their values [j, row], numbered as first met; and each
+    number's key and first row. Number 1 is missing, and first_row[j, 0] is the next number."""
+    is_few, found = np.empty(len(columns), np.bool_), np.empty((len(columns), len(bits)), np.uint8)
+    keys = np.empty((len(columns), most + 2), np.int64)
+    first_row = np.zeros((len(columns), most + 2), np.int64)
+    number_in, bits_in = np.zeros(_SLOTS, np.uint8), np.zeros(_SLOTS, np.int64)
     for j in range(len(columns)):
-        slots, count = np.zeros(_SLOTS, np.int64), 2
-        for row in range(n_rows):
-            key = _key(bits[row, at(columns[j])])
-            slot = (key ^ key >> 32) * 0x2545F4914F6CDD1D >> 54 & _SLOTS - 1
-            while slots[slot] and keys[at(slots[slot])] != key:
+        for slot in range(_SLOTS):
+            number_in[slot] = 0
+        keys[j, 1], column, is_few[j] = _MISSING_KEY, at(columns[j]), True
+        count, n_slots = 2, 0
+        for row in range(len(bits)):
+            raw = bits[row, column]
+            slot = (raw ^ raw >> 32) * 0x2545F4914F6CDD1D >> 53 & _SLOTS - 1
+            while number_in[slot] and bits_in[slot] != raw:
                 slot = slot + 1 & _SLOTS - 1
-            if not slots[slot]:
-                if key == _MISSING_KEY:
-                    slots[slot], first_row[1] = 1, row
-                elif count == len(keys):
+            if not number_in[slot]:
+                number, key = count, _key(raw)
+                if key == 0 or key == _MISSING_KEY:  # each has more than one pattern of bits
+                    number = 1
+                    while number < count and keys[j, number] != key:
+                        number += 1
+                if number == most + 2 or n_slots == _SLOTS // 2:
+                    is_few[j] = False
                     break
-                else:
-                    slots[slot], keys[count], first_row[count] = count, key, row
-                    count += 1
-            found[row] = slots[slot]
-        else:
-            for value in range(1, count):
-                code_of[value] = starts[n_kept]
-                for other in range(1, count):
-                    code_of[value] += keys[other] < keys[value]
-                example[code_of[value]] = first_row[value]
-            for row in range(n_rows):
-                codes[row, at(n_kept)] = code_of[found[row]]
-            is_few[j], kept[n_kept] = True, columns[j]
-            starts[n_kept + 1] = starts[n_kept] + count - 1
-            n_kept += 1
-    return is_few, FewValues(kept[:n_kept], starts[: n_kept + 1], codes, example[: starts[n_kept]])
+                keys[j, number], first_row[j, number] = key, row
+                number_in[slot], bits_in[slot] = number, raw
+                count, n_slots = max(count, number + 1), n_slots + 1
+            found[j, row] = number_in[slot]
+        first_row[j, 0] = count
+    return is_few, found, keys, first_row
 
 
-@kernel
+@fixed_kernel
+def _code(
+    columns: np.ndarray,
+    kept: np.ndarray,
+    found: np.ndarray,
+    keys: np.ndarray,
+    first_row: np.ndarray,
+) -> FewValues:
+    """Renumber the values of the `kept` columns in order, and lay each row's codes together."""
+    n_rows, starts = found.shape[1], np.zeros(len(kept) + 1, np.int64)
+    code_of = np.zeros((len(kept), keys.shape[1]), np.int64)
+    example = np.empty(code_of.size, np.int32)
+    for i, j in enumerate(kept):
+        count = first_row[j, 0]
+        for number in range(1, count):
+            code_of[i, number] = starts[i]
+            for other in range(1, count):
+                code_of[i, number] += keys[j, other] < keys[j, number]
+            example[code_of[i, number]] = first_row[j, number]
+        starts[i + 1] = starts[i] + count - 1
+    codes = np.empty((n_rows, len(kept)), np.uint16)
+    for block in range(0, n_rows, 256):
+        for i, j in enumerate(kept):
+            for row in range(block, min(block + 256, n_rows)):
+                codes[at(row), at(i)] = code_of[at(i), found[at(j), at(row)]]
+    for i, j in enumerate(kept):
+        kept[i] = columns[j]
+    return FewValues(kept, starts, codes, example[: starts[-1]])
+
+
+@fixed_kernel
 def _order_keys(bits: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Each value's key, with its row in place of the low bits."""
     n_rows, row_mask = len(bits), 0
@@ -136,7 +173,7 @@ def _order_keys(bits: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return keys
 
 
-@kernel
+@fixed_kernel
 def _rank_sorted(bits: np.ndarray, many: ManyValues, row_bits: int) -> np.ndarray:
     """Turn sorted keys into ranks, mending the order where only the low bits told values apart.
 

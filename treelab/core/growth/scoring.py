@@ -1,128 +1,268 @@
-"""Scoring the candidates of one tally, and reporting the best to the leaders."""
+"""Scoring the candidates of one tally, and reporting those that lead."""
 
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from treelab.core.branching import Maps
+from treelab.core.criterion import Criterion
 from treelab.core.errors import TreelabError
 from treelab.core.growth import sums as chunks
-from treelab.core.growth.cut_tables import CutPlan, CutTables, cut_branches, cut_tables
-from treelab.core.growth.fitting import OWN_BRANCH, fit_splits
-from treelab.core.growth.leaders import Leaders, take_lead
-from treelab.core.growth.map_tables import MapTables, map_tables
-from treelab.core.growth.sums import Sums
-from treelab.core.jit import at, kernel
-from treelab.core.splits import NO_BRANCH
+from treelab.core.growth.cut_tables import ALL_CUTS, CutPlan, cut_tables
+from treelab.core.growth.leaders import Leaders, Standings, least_tie, to_beat
+from treelab.core.growth.map_tables import map_tables
+from treelab.core.growth.offers import HEAD, IN_PIECES, write_offer
+from treelab.core.growth.sums import Nodes, Sums
+from treelab.core.growth.tables import INADMISSIBLE, Tables, by_branch_count
+from treelab.core.jit import at, fixed_kernel, helper
+
+NO_MAPS = np.empty(0, np.int64)
+SOUND = -2
 
 
-class Scorer:
-    """Under missing=fractional a table holds the known rows, and its score counts their share."""
-
-    def __init__(self, leaders: Leaders, sums: Sums, node_loss: np.ndarray, categorical: bool):
-        self.leaders, self.level, self.sums = leaders, leaders.level, sums
-        self.criterion, self.categorical = leaders.level.rules.criterion, categorical
-        self.weight = self.level.weight[sums.node]
-        self.has_unknown = self.level.rules.fractional and sums.missing.any()
-        if self.criterion.is_impurity:
-            known = self.has_unknown
-            self.parent_loss = self.criterion.loss(self.known) if known else node_loss[sums.node]
-        if self.has_unknown and leaders.wants_every_column:
-            missing = self.level.in_floats(sums.missing, sums.node)
-            leaders.missing[sums.node, sums.column] = self.criterion.weight(missing)
-
-    @cached_property
-    def known(self) -> np.ndarray:
-        """counts[class, segment] of the rows that have a value."""
-        sums = self.sums
-        totals = self.level.nodes.totals[sums.node, : sums.missing.shape[1]]
-        return self.level.in_floats(totals - sums.missing, sums.node)
-
-    def try_cuts(
-        self, plan: CutPlan, is_whole: bool = True, rank_offset: int = 0
-    ) -> tuple[CutTables, np.ndarray, np.ndarray]:
-        """Score a plan's cuts; return them with what `score_pairs` gave."""
-        sums = self.sums
-        cuts = cut_tables(sums, self.level.nodes, plan, is_whole)
-        if not len(cuts.segment):
-            return cuts, np.empty(0), np.empty((2, 0))
-        scores, loss = self.score_pairs(cuts.counts, cuts.segment)
-        standings = self.leaders.standings
-        chosen, bad = take_lead(standings, sums, cuts.segment, cuts.rank, rank_offset, scores)
-        if bad >= 0:
-            raise self.criterion.not_finite(scores[bad], cuts.counts[..., bad].T)
-        if len(chosen):
-            segments, branches = cuts.segment[chosen], cut_branches(sums, plan, cuts, chosen)
-            self._report(segments, sums.starts[segments], branches, cuts.missing_branch[chosen])
-            if self.leaders.wants_every_column:
-                self._report_tables(segments, cuts.counts.take(chosen, axis=2).swapaxes(0, 1))
-        return cuts, scores, loss
-
-    def try_maps(self, maps: Maps, rank_offset: int) -> None:
-        sums, standings, done = self.sums, self.leaders.standings, 0
-        room = max(2 * chunks.CHUNK_CELLS // sums.counts.shape[1], 1)
-        missing_branch = NO_BRANCH if self.level.rules.fractional else OWN_BRANCH
-        while done < len(maps.segment):
-            tables = map_tables(sums, self.level.nodes, maps, done, room)
-            scores = self._score_maps(tables)
-            chosen, bad = take_lead(
-                standings, sums, tables.segment, tables.rank, rank_offset, scores
-            )
-            if bad >= 0:
-                table = tables.counts[:, tables.starts[bad] : tables.starts[bad + 1]].T
-                raise self.criterion.not_finite(scores[bad], table)
-            if len(chosen):
-                missing = np.full(len(chosen), missing_branch)
-                offsets = maps.offset[done + chosen]
-                self._report(tables.segment[chosen], offsets, maps.branches, missing)
-                if self.leaders.wants_every_column:
-                    for group, table in tables.by_branch_count(chosen):
-                        self._report_tables(tables.segment[group], table)
-            done += len(scores)
-
-    def score_pairs(self, counts: np.ndarray, segment: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The scores of counts[class, branch, candidate], and any loss[branch, candidate]."""
-        if not self.criterion.is_impurity:
-            return self._score_tables(counts.swapaxes(0, 1), segment), counts[0]
-        loss = self.criterion.loss(counts)
-        return _gains(loss[0] + loss[1], segment, self.parent_loss, self.weight), loss
-
-    def _score_maps(self, tables: MapTables) -> np.ndarray:
-        if self.criterion.is_impurity:  # branches need no grouping by table
-            loss = np.add.reduceat(self.criterion.loss(tables.counts), tables.starts[:-1])
-            return _gains(loss, tables.segment, self.parent_loss, self.weight)
-        scores = np.full(len(tables.rank), -np.inf)
-        for group, table in tables.by_branch_count((tables.rank >= 0).nonzero()[0]):
-            scores[group] = self._score_tables(table, tables.segment[group])
-        return scores
-
-    def _score_tables(self, table: np.ndarray, segment: np.ndarray) -> np.ndarray:
-        table.flags.writeable = False
-        scores = self.criterion.score(table)
-        if self.has_unknown:
-            return scores * (self.criterion.weight(self.known) / self.weight)[segment]
-        return np.require(scores, requirements=["C", "W"])
-
-    def _report(
-        self, segments: np.ndarray, offsets: np.ndarray, branches: np.ndarray, missing: np.ndarray
-    ) -> None:
-        X, sums = self.level.roots.X, self.sums
-        splits = fit_splits(X, sums, self.categorical, segments, offsets, branches, missing)
-        if not splits.n_branches.all():
-            raise TreelabError(
-                f"Branching {self.level.rules.branching.name!r} gave one branch numbers that are "
-                "not neighbours. Each branch of a numeric column must be one interval."
-            )
-        self.leaders.splits.append((sums.node[segments], splits))
-
-    def _report_tables(self, segments: np.ndarray, tables: np.ndarray) -> None:
-        self.leaders.tables.append((self.sums.node[segments], self.sums.column[segments], tables))
+def try_cuts(
+    leaders: Leaders,
+    sums: Sums,
+    plan: CutPlan,
+    categorical: bool,
+    rank_offset: int = 0,
+    is_whole: bool = True,
+    corners: bool = False,
+) -> tuple[Tables, np.ndarray, np.ndarray] | None:
+    """Score a plan's cuts. If it has any, return them, the formula's values and their scores."""
+    criterion = leaders.level.rules.criterion
+    tables = cut_tables(sums, leaders.level.nodes, plan, is_whole, corners)
+    if not tables.step:
+        return None
+    if criterion.is_impurity:
+        values = criterion.apply(tables.cells, tables.weight.shape)
+    else:
+        values = _score(criterion, tables.cells.reshape(len(tables.cells), 2, -1))
+    values = _own(values)
+    return (
+        tables,
+        values,
+        _report(leaders, sums, tables, values, plan, NO_MAPS, categorical, rank_offset),
+    )
 
 
-@kernel
-def _gains(
-    loss: np.ndarray, segment: np.ndarray, parent_loss: np.ndarray, weight: np.ndarray
+def try_maps(leaders: Leaders, sums: Sums, maps: Maps, categorical: bool, rank_offset: int) -> None:
+    criterion, done = leaders.level.rules.criterion, 0
+    room = max(2 * chunks.CHUNK_CELLS // sums.counts.shape[1], 1)
+    while done < len(maps.segment):
+        tables = map_tables(sums, leaders.level.nodes, maps, done, room)
+        if criterion.is_impurity:  # its branches need no grouping by table
+            values = _own(criterion.apply(tables.cells, tables.weight.shape))
+        else:
+            values = np.zeros(len(tables.candidates))
+            admissible = (tables.candidates["rank"] != INADMISSIBLE).nonzero()[0]
+            for group, branches in by_branch_count(tables, admissible):
+                values[group] = _score(criterion, tables.cells.take(branches, axis=1))
+        _report(leaders, sums, tables, values, ALL_CUTS, maps.branches, categorical, rank_offset)
+        done += len(tables.candidates)
+
+
+def _score(criterion: Criterion, cells: np.ndarray) -> np.ndarray:
+    table = cells.swapaxes(0, 1)
+    table.flags.writeable = False
+    return criterion.score(table)
+
+
+def _own(values: np.ndarray) -> np.ndarray:
+    """One array type, so one compilation."""
+    return values if values.flags.carray else values.copy()
+
+
+def _report(
+    leaders: Leaders,
+    sums: Sums,
+    tables: Tables,
+    values: np.ndarray,
+    plan: CutPlan,
+    maps: np.ndarray,
+    categorical: bool,
+    rank_offset: int,
 ) -> np.ndarray:
-    for k in range(len(loss)):
-        loss[k] = (parent_loss[at(segment[k])] - loss[k]) / weight[at(segment[k])]
-    return loss
+    level, rules = leaders.level, leaders.level.rules
+    scores, chosen, offers, fault = _settle(
+        leaders.standings,
+        level.nodes,
+        level.roots.X,
+        sums,
+        tables,
+        values,
+        plan,
+        maps,
+        categorical,
+        rank_offset,
+    )
+    if fault == IN_PIECES:
+        raise TreelabError(
+            f"Branching {rules.branching.name!r} gave one branch numbers that are not neighbours. "
+            "Each branch of a numeric column must be one interval."
+        )
+    if fault != SOUND:
+        ((_, branches),) = by_branch_count(tables, np.array([fault]))
+        raise rules.criterion.not_finite(
+            scores[fault], _counts(level.nodes, tables, branches)[..., 0]
+        )
+    leaders.offers.append(offers)
+    if leaders.wants_every_column:
+        for group, branches in by_branch_count(tables, chosen):
+            segments = tables.candidates["segment"][group]
+            counts = _counts(level.nodes, tables, branches)
+            leaders.tables.append((sums.node[segments], sums.column[segments], counts))
+        if rules.fractional:
+            missing = level.in_floats(sums.missing, sums.node)
+            leaders.missing[sums.node, sums.column] = rules.criterion.weight(missing)
+    return scores
+
+
+def _counts(nodes: Nodes, tables: Tables, branches: np.ndarray) -> np.ndarray:
+    """The table[branch, class, candidate] at these positions of the cells."""
+    cells = tables.cells.take(branches, axis=1)
+    if nodes.impurity:
+        cells *= tables.weight[branches]
+        whole = cells.round()  # whole counts come back whole, despite the division
+        cells = np.where(abs(cells - whole) <= 1e-15 * whole, whole, cells)
+    return cells.swapaxes(0, 1)
+
+
+@fixed_kernel
+def _settle(
+    standings: Standings,
+    nodes: Nodes,
+    X: np.ndarray,
+    sums: Sums,
+    tables: Tables,
+    values: np.ndarray,
+    plan: CutPlan,
+    maps: np.ndarray,
+    categorical: bool,
+    rank_offset: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """Scores; the candidates that now lead, and their offers; and SOUND, IN_PIECES or a candidate
+    whose score is not finite."""
+    scores, chosen = np.empty(len(tables.candidates)), np.empty(len(sums.node), np.int64)
+    _write_scores(nodes, sums, tables, values, scores)
+    fault = _take_lead(standings, sums, tables, scores, rank_offset, chosen)
+    n_chosen = size = widest = top = 0
+    for segment in range(len(chosen) if fault == SOUND else 0):
+        k, node, column = chosen[segment], sums.node[segment], sums.column[segment]
+        # Of several stretches of one column, only that with the lead may report it.
+        leads = k >= 0 and tables.candidates[k].rank + rank_offset == standings.rank[node, column]
+        if leads and standings.score[node, column] >= to_beat(standings, node, column):
+            n_entries = sums.starts[segment + 1] - sums.starts[segment]
+            chosen[n_chosen], n_chosen = k, n_chosen + 1
+            size, widest = size + HEAD + 2 * n_entries, max(widest, n_entries)
+            for e in range(n_entries if len(maps) else 0):
+                top = max(top, maps[tables.candidates[k].place + e])
+    offers, branches, end = np.empty(size), np.empty(widest, np.int64), 0
+    number = np.zeros(top + 2, np.int64)
+    for i in range(n_chosen):
+        each = tables.candidates[chosen[i]]
+        _write_branches(sums, each, plan, maps, branches, number)
+        end = write_offer(
+            offers, end, X, sums, each.segment, branches, each.missing_branch, categorical
+        )
+        if end == IN_PIECES:
+            fault = IN_PIECES
+            break
+    return scores, chosen[:n_chosen], offers[:end].copy(), fault
+
+
+@helper
+def _write_scores(
+    nodes: Nodes, sums: Sums, tables: Tables, values: np.ndarray, scores: np.ndarray
+) -> None:
+    """Under missing=fractional, a score counts for the share of the node that its table holds."""
+    weight, step = tables.weight, tables.step
+    segment, per_weight, parent_loss = -1, 0.0, 0.0
+    for k in range(len(scores)):
+        each = tables.candidates[k]
+        if each.segment != segment:
+            segment = each.segment
+            per_weight = 1 / nodes.weight[at(sums.node[at(segment)])]
+            if nodes.impurity:
+                parent = at(tables.parent[at(segment)])
+                parent_loss = values[parent] * weight[parent]
+        if nodes.impurity:
+            one, two = at(each.first), at(each.first + step * (each.n_branches > 1))
+            loss = values[one] * weight[one] + values[two] * weight[two]
+            for b in range(2, each.n_branches):
+                loss += values[at(each.first + b * step)] * weight[at(each.first + b * step)]
+            scores[k] = (parent_loss - loss) * per_weight
+        elif nodes.fractional:
+            known = 0.0
+            for b in range(each.n_branches):
+                known += weight[at(each.first + b * step)]
+            scores[k] = values[k] * (known * per_weight)
+        else:
+            scores[k] = values[k]
+
+
+@helper
+def _take_lead(
+    standings: Standings,
+    sums: Sums,
+    tables: Tables,
+    scores: np.ndarray,
+    rank_offset: int,
+    leader: np.ndarray,
+) -> int:
+    """Update the standings, and set each segment's last `leader` or -1. Return SOUND or a fault."""
+    best, best_rank, n_candidates, top, scale = standings
+    for segment in range(len(leader)):
+        leader[segment] = -1
+    segment, node, column, floor = -1, 0, 0, 0.0
+    for k in range(len(scores) - tables.n_corners):
+        each, score = tables.candidates[k], scores[k]
+        if each.segment != segment:
+            segment = each.segment
+            node, column = sums.node[at(segment)], sums.column[at(segment)]
+            floor = to_beat(standings, node, column)
+        if len(n_candidates):
+            n_candidates[at(node), at(column)] += each.rank != INADMISSIBLE
+        if score < floor or each.rank == INADMISSIBLE or score == -np.inf:
+            continue
+        if not score < np.inf:
+            return k
+        rank, old = each.rank + rank_offset, best[node, column]
+        if old < least_tie(score, scale[node]) or rank < best_rank[node, column]:
+            best_rank[node, column], leader[segment] = rank, k
+        best[node, column], top[node] = max(old, score), max(top[node], score)
+        floor = to_beat(standings, node, column)
+    return SOUND
+
+
+@helper
+def _write_branches(
+    sums: Sums,
+    candidate: Any,
+    plan: CutPlan,
+    maps: np.ndarray,
+    branches: np.ndarray,
+    number: np.ndarray,
+) -> None:
+    """Each entry's branch under a candidate, numbered in the order of their first entries.
+
+    `number` is all zero before and after.
+    """
+    start = sums.starts[candidate.segment]
+    size, cut = sums.starts[candidate.segment + 1] - start, candidate.place - start
+    if not len(maps):
+        for e in range(size):
+            entry = plan.order[at(start + e)] - start if len(plan.order) else e
+            branches[at(entry)] = e != cut if plan.singles else e > cut
+        flipped = branches[0]
+        for e in range(size):
+            branches[e] ^= flipped
+        return
+    count = 0
+    for e in range(size):
+        given = maps[candidate.place + e]
+        if not number[given]:
+            count = number[given] = count + 1
+        branches[e] = number[given] - 1
+    for e in range(size):
+        number[maps[candidate.place + e]] = 0

@@ -7,20 +7,20 @@ import numpy as np
 
 from treelab.core.branching import Maps, Tally
 from treelab.core.growth.counted_columns import CountedColumns
-from treelab.core.growth.cut_tables import CutPlan
+from treelab.core.growth.cut_tables import ALL_CUTS
 from treelab.core.growth.leaders import Leaders
 from treelab.core.growth.level import Level
 from treelab.core.growth.partition import Moves
 from treelab.core.growth.proposals import RANK_BITS, propose
 from treelab.core.growth.ranking import FewValues, rank_columns
-from treelab.core.growth.scoring import Scorer
+from treelab.core.growth.scoring import try_cuts, try_maps
 from treelab.core.growth.sorted_columns import SortedColumns
 from treelab.core.growth.thresholds import ThresholdSearch
 
 Columns = CountedColumns | SortedColumns
 Map = Callable[..., Iterable[Any]]
 
-GROUP_COLUMNS = 512  # codes of counted columns must fit 16 bits
+GROUP_COLUMNS = 256  # codes of counted columns must fit 16 bits
 THREADED_CELLS = 200_000  # a smaller level is not worth handing to threads
 
 
@@ -49,20 +49,14 @@ class Search:
     def run(self, level: Level, moves: Moves | None, wants_every_column: bool) -> Leaders:
         """Find the best candidates of a level that `moves` has just filled."""
         leaders = Leaders(level, wants_every_column)
-        criterion, batches = level.rules.criterion, list(level.batches())
-        node_loss = np.empty(len(level.open))
-        if criterion.is_impurity:
-            totals = level.nodes.totals
-            with np.errstate(all="ignore"):
-                for batch, width in batches:
-                    node_loss[batch] = criterion.loss(level.in_floats(totals[batch, :width], batch))
+        batches = level.batches()
 
         def search(columns: Columns) -> None:
             if moves is not None and isinstance(columns, SortedColumns):
                 columns.sorted.follow(moves, level)
             with np.errstate(all="ignore"):  # a score that is not finite gets its own error
                 for batch, width in batches:
-                    _search(leaders, columns, batch, width, node_loss)
+                    _search(leaders, columns, batch, width)
 
         for _ in self._map(level)(search, self.groups):
             pass
@@ -77,28 +71,28 @@ def _groups(categorical: np.ndarray, n_threads: int) -> list[np.ndarray]:
     groups = []
     for columns in (categorical.nonzero()[0], (~categorical).nonzero()[0]):
         count = min(max(n_threads, -(-len(columns) // GROUP_COLUMNS)), len(columns))
-        groups += [columns[i::count].copy() for i in range(count)]
+        groups += [
+            columns[i * len(columns) // count : (i + 1) * len(columns) // count]
+            for i in range(count)
+        ]
     return groups
 
 
-def _search(
-    leaders: Leaders, columns: Columns, batch: np.ndarray, width: int, node_loss: np.ndarray
-) -> None:
+def _search(leaders: Leaders, columns: Columns, batch: np.ndarray, width: int) -> None:
     level, categorical = leaders.level, columns.categorical
     branching = level.rules.branching
     proposer = branching.categorical if categorical else branching.numeric
     if not callable(proposer) and isinstance(columns, SortedColumns):
-        search = ThresholdSearch(leaders, columns, width, node_loss)
+        search = ThresholdSearch(leaders, columns, width)
         search.search(columns.whole(level, batch, width))
         return
     for sums in columns.tallies(level, batch, width):
-        scorer = Scorer(leaders, sums, node_loss, categorical)
-        proposals: list[CutPlan | Maps] = [CutPlan()]
-        if callable(proposer):
-            tally = Tally(sums, level)
-            proposals = propose(branching, branching.bound(proposer), tally, categorical)
+        if not callable(proposer):
+            try_cuts(leaders, sums, ALL_CUTS, categorical)
+            continue
+        proposals = propose(branching, branching.bound(proposer), Tally(sums, level), categorical)
         for number, proposal in enumerate(proposals):
             if isinstance(proposal, Maps):
-                scorer.try_maps(proposal, number << RANK_BITS)
+                try_maps(leaders, sums, proposal, categorical, number << RANK_BITS)
             else:
-                scorer.try_cuts(proposal, rank_offset=number << RANK_BITS)
+                try_cuts(leaders, sums, proposal, categorical, number << RANK_BITS)

@@ -12,7 +12,7 @@ from treelab.core.growth.level import Level
 from treelab.core.growth.ranking import LOW_HALF, MISSING_RANK, ManyValues
 from treelab.core.growth.sorted_lists import SortedLists
 from treelab.core.growth.sums import Sums, empty_sums, filled
-from treelab.core.jit import at, helper, kernel
+from treelab.core.jit import at, fixed_kernel, helper, kernel
 
 
 class Grain(NamedTuple):
@@ -54,10 +54,6 @@ class SortedColumns:
             lists.lists, lists.starts, level.amounts, batch, width, missing_is_entry, fractional
         )
 
-    def inside(self, sums: Sums, segments: np.ndarray, entries: np.ndarray) -> Stretches:
-        """The stretches that some blocks of a tally cover."""
-        return _inside(sums, self.columns.searchsorted(sums.column[segments]), segments, entries)
-
     def count_values(self, stretches: Stretches) -> np.ndarray:
         return _count_values(self.sorted.lists, stretches.bounds)
 
@@ -65,12 +61,19 @@ class SortedColumns:
         lists, rows, done = self.sorted, level.instances.row, 0
         room = chunks.CHUNK_CELLS // stretches.below.shape[1]
         while done < len(stretches.bounds):
-            sums, n_segments = _tally(
-                lists.lists, lists.starts, rows, level.amounts, stretches, done, grain, room
+            sums = _tally(
+                lists.lists,
+                lists.starts,
+                self.columns,
+                rows,
+                level.amounts,
+                stretches,
+                done,
+                grain,
+                room,
             )
-            done += n_segments
-            sums = filled(sums, n_segments)
-            yield sums._replace(column=self.columns[sums.column])
+            done += len(sums.node)
+            yield sums
 
 
 @helper
@@ -119,7 +122,7 @@ def _value_end(items: np.ndarray, j: int, place: int, end: int) -> int:
     return _first_reaching(items, j, place + 1, min(place + step, end), rank + 1)
 
 
-@kernel
+@fixed_kernel
 def _whole(
     items: np.ndarray,
     starts: np.ndarray,
@@ -160,25 +163,6 @@ def _count_values(items: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     return counts
 
 
-@kernel
-def _inside(sums: Sums, lists: np.ndarray, segments: np.ndarray, entries: np.ndarray) -> Stretches:
-    width = sums.counts.shape[1]
-    bounds = np.zeros((len(entries), 4), np.int64)
-    below = np.zeros((len(entries), width), np.int64)
-    missing = np.zeros((len(entries), width), np.int64)
-    for i in range(len(entries)):
-        segment, entry = segments[i], entries[i]
-        bounds[i, 0], bounds[i, 1] = sums.node[segment], lists[i]
-        bounds[i, 2], bounds[i, 3] = sums.mark[entry - 1], sums.mark[entry]
-        follows = i > 0 and segments[i - 1] == segment
-        for k in range(width):
-            missing[i, k] = sums.missing[segment, k]
-            below[i, k] = below[i - 1, k] if follows else sums.below[segment, k]
-            for earlier in range(entries[i - 1] if follows else sums.starts[segment], entry):
-                below[i, k] += sums.counts[at(earlier), k]
-    return Stretches(bounds, below, missing)
-
-
 @helper
 def _block_size(size: int, grain: Grain) -> int:
     return 1 if size <= grain.fine_up_to else max(int(grain.block * math.sqrt(size)), 2)
@@ -191,18 +175,19 @@ def _most_entries(items: np.ndarray, bounds: np.ndarray, stretch: int, grain: Gr
     return min(ranks, (end - start) // _block_size(end - start, grain) + 3)
 
 
-@kernel
+@fixed_kernel
 def _tally(
     items: np.ndarray,
     node_starts: np.ndarray,
+    columns: np.ndarray,
     row: np.ndarray,
     amounts: Amounts,
     stretches: Stretches,
     first: int,
     grain: Grain,
     room: int,
-) -> tuple[Sums, int]:
-    """Tally stretches from `first` on, until `room` entries are written; also say how many."""
+) -> Sums:
+    """Tally stretches from `first` on, until `room` entries are written."""
     bounds, width = stretches.bounds, stretches.below.shape[1]
     place, amount, dense = amounts
     wanted, last = 0, first
@@ -212,6 +197,10 @@ def _tally(
     room = min(wanted, max(room, _most_entries(items, bounds, first, grain)))
     sums = empty_sums(min(room, len(bounds) - first), room, width)
     counts, mark, lowest, highest = sums.counts, sums.mark, sums.lowest, sums.highest
+    for e in range(room):
+        sums.is_block[e] = False
+    for cell in range(room * width):
+        counts.flat[cell] = 0
     segment = entry = 0
     for stretch in range(first, len(bounds)):
         if entry + _most_entries(items, bounds, stretch, grain) > room:
@@ -261,7 +250,7 @@ def _tally(
         for k in range(width):
             sums.below[segment, k] = stretches.below[stretch, k]
             sums.missing[segment, k] = stretches.missing[stretch, k]
-        sums.node[segment], sums.column[segment] = node, j
+        sums.node[segment], sums.column[segment] = node, columns[j]
         segment += 1
         sums.starts[segment] = entry
-    return sums, segment
+    return filled(sums, segment)

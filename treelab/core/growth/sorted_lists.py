@@ -10,13 +10,13 @@ from treelab.core.growth.level import Level
 from treelab.core.growth.partition import Moves
 from treelab.core.growth.ranking import LOW_HALF
 from treelab.core.growth.sums import Nodes
-from treelab.core.jit import at, kernel
-from treelab.core.splits import NO_BRANCH, starts_of
+from treelab.core.jit import at, fixed_kernel, kernel
+from treelab.core.splits import NO_BRANCH
 
 
 class SortedLists:
     def __init__(self, by_row: np.ndarray, level: Level, may_overwrite: bool) -> None:
-        self.starts = starts_of(level.nodes.end - level.nodes.start)
+        self.starts = level.opened.list_starts
         if may_overwrite and len(level.instances.row) == by_row.shape[1] == self.starts[1]:
             self.lists = by_row  # one root holds every row, so instances are rows
         else:
@@ -25,9 +25,7 @@ class SortedLists:
 
     def follow(self, moves: Moves, level: Level) -> None:
         """Rearrange the lists for the next level."""
-        starts = starts_of(level.nodes.end - level.nodes.start)
-        start_of_child = np.full(len(level.root_of), -1)
-        start_of_child[level.open] = starts[:-1]
+        starts, start_of_child = level.opened.list_starts, level.opened.list_start_of
         lists = self.lists
         if level.rules.fractional and moves.spread.any():  # copies could overtake unread items
             lists = np.empty((len(lists), starts[-1] + 1), np.int64)
@@ -51,7 +49,7 @@ def _pick_rows(by_row: np.ndarray, instances: Instances, nodes: Nodes, lists: np
         start += nodes.end[node] - nodes.start[node]
 
 
-@kernel
+@fixed_kernel
 def _follow(
     old: np.ndarray,
     old_starts: np.ndarray,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treelab.core.jit import at, helper, kernel
+from treelab.core.jit import allocator, at, fixed_kernel, helper
 
 # Cells in one tally or batch of tables: few enough that NumPy's temporaries stay in cache.
 CHUNK_CELLS = 24_000
@@ -17,10 +17,13 @@ class Nodes(NamedTuple):
     end: np.ndarray
     totals: np.ndarray  # [node, place]
     unit: np.ndarray  # [node, dense place], then the unit of all class places
+    weight: np.ndarray
     min_rows: float  # what place 0 must reach in a leaf, if `first` is 1
     min_share: np.ndarray  # [node] and the share of its weight that a leaf must reach
     first: int  # the first place that a criterion sees
     fractional: bool
+    regression: bool
+    impurity: bool  # whether the criterion is made from one
 
 
 class Sums(NamedTuple):
@@ -41,28 +44,42 @@ class Sums(NamedTuple):
     is_block: np.ndarray  # [entry] whether cuts inside it are still to be considered
 
 
-@kernel
+@allocator
 def empty_sums(n_segments: int, n_entries: int, width: int) -> Sums:
+    """Room for a tally; of its counts, a kernel must set or clear what it uses."""
+    heads, outside = (
+        np.empty((3, n_segments + 1), np.int64),
+        np.empty((2 * n_segments, width), np.int64),
+    )
+    heads[2, 0] = 0
+    rows, counts = np.empty((3, n_entries), np.int32), np.empty((n_entries, width), np.int64)
+    below, missing, is_block = (
+        outside[:n_segments],
+        outside[n_segments:],
+        np.empty(n_entries, np.bool_),
+    )
     return Sums(
-        np.zeros(n_segments, np.int64),
-        np.zeros(n_segments, np.int64),
-        np.zeros(n_segments + 1, np.int64),
-        np.zeros((n_segments, width), np.int64),
-        np.zeros((n_segments, width), np.int64),
-        np.zeros((n_entries, width), np.int64),
-        np.empty(n_entries, np.int32),
-        np.empty(n_entries, np.int32),
-        np.empty(n_entries, np.int32),
-        np.zeros(n_entries, np.bool_),
+        heads[0], heads[1], heads[2], below, missing, counts, rows[0], rows[1], rows[2], is_block
     )
 
 
+@allocator
 def filled(sums: Sums, n_segments: int) -> Sums:
-    """The part of `sums` that a kernel has written."""
+    """The part of `sums` that has been written."""
     n, e = n_segments, sums.starts[n_segments]
     node, column, starts, below, missing, counts, lowest, highest, mark, is_block = sums
-    by_segment = node[:n], column[:n], starts[: n + 1], below[:n], missing[:n]
-    return Sums(*by_segment, counts[:e], lowest[:e], highest[:e], mark[:e], is_block[:e])
+    return Sums(
+        node[:n],
+        column[:n],
+        starts[: n + 1],
+        below[:n],
+        missing[:n],
+        counts[:e],
+        lowest[:e],
+        highest[:e],
+        mark[:e],
+        is_block[:e],
+    )
 
 
 @helper
@@ -70,7 +87,7 @@ def unit_of(unit: np.ndarray, node: int, place: int) -> float:
     return unit[at(node), at(min(place, unit.shape[1] - 1))]
 
 
-@kernel
+@fixed_kernel
 def in_floats(sums: np.ndarray, node: np.ndarray, starts: np.ndarray, nodes: Nodes) -> np.ndarray:
     first, units = nodes.first, nodes.unit
     counts = np.empty((sums.shape[1] - first, len(sums)))

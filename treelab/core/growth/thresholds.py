@@ -7,38 +7,40 @@ the best score so far are opened, in the same way. With nothing declared, all ar
 
 import numpy as np
 
-from treelab.core.growth.cut_tables import CutPlan, CutTables
+from treelab.core.growth.cut_tables import ALL_CUTS
 from treelab.core.growth.leaders import Leaders, Standings, to_beat
-from treelab.core.growth.scoring import Scorer
+from treelab.core.growth.scoring import try_cuts
 from treelab.core.growth.sorted_columns import Grain, SortedColumns, Stretches
-from treelab.core.growth.sums import Sums
-from treelab.core.jit import at, kernel
+from treelab.core.growth.sums import Nodes, Sums
+from treelab.core.growth.tables import Tables
+from treelab.core.jit import at, fixed_kernel
 
+BY_CORNERS, BY_CONCAVITY, NO_CEILING = range(3)
 # Block sizes suit how tight each ceiling is. They change the speed, never the tree.
-BY_CORNERS = Grain(fine_up_to=96, block=2.0)
-BY_CONCAVITY = Grain(fine_up_to=32, block=0.4)
-NO_CEILING = Grain(fine_up_to=4096, block=16.0)
+BLOCKS = {BY_CORNERS: (64, 2.0), BY_CONCAVITY: (24, 0.45), NO_CEILING: (4096, 16.0)}
+FEW_ITEMS = 8000  # for two classes, scoring so few at once is quicker than two rounds
+JOINED_CHUNKS = 8  # the blocks of so many chunks are opened together
 
 
 class ThresholdSearch:
-    def __init__(self, leaders: Leaders, columns: SortedColumns, width: int, node_loss: np.ndarray):
-        self.leaders, self.columns, self.node_loss = leaders, columns, node_loss
+    def __init__(self, leaders: Leaders, columns: SortedColumns, width: int) -> None:
+        self.leaders, self.columns = leaders, columns
         level = leaders.level
         criterion, rules = level.rules.criterion, level.rules
         # A select step is told how many cuts are admissible; under a limit, only tables show that.
         declared = frozenset() if criterion.select and rules.limits_leaves else criterion.declared
         boundaries = "boundary_cuts" in declared and criterion.task == "classification"
-        if boundaries and width - level.nodes.first == 2:
-            self.kind = BY_CORNERS
-        elif "concave" in declared and criterion.is_impurity:
-            self.kind = BY_CONCAVITY
-        else:
-            self.kind = NO_CEILING
-        self.grain = self.kind
+        self.ceiling = NO_CEILING
+        if level.opened.list_starts[-1] * len(columns.columns) * width > 2 * FEW_ITEMS:
+            if boundaries and width - level.nodes.first == 2:
+                self.ceiling = BY_CORNERS
+            elif "concave" in declared and criterion.is_impurity:
+                self.ceiling = BY_CONCAVITY
         # A margin in items holds only if the limit on leaves counts whole rows.
         in_items = not (rules.min_weight_fraction_leaf or len(level.instances.share))
-        if boundaries and (in_items or not rules.limits_leaves):
-            self.grain = self.kind._replace(margin=rules.min_samples_leaf * rules.limits_leaves)
+        joins_runs = boundaries and (in_items or not rules.limits_leaves)
+        margin = rules.min_samples_leaf * rules.limits_leaves if joins_runs else -1
+        self.grain = Grain(*BLOCKS[self.ceiling], margin)
 
     def search(self, whole: Stretches) -> None:
         self._search(whole, is_whole=True)
@@ -51,76 +53,78 @@ class ThresholdSearch:
             self.leaders.standings.n_candidates[node, self.columns.columns[j]] = cuts
 
     def _search(self, stretches: Stretches, is_whole: bool) -> None:
-        leaders = self.leaders
-        for sums in self.columns.tally(leaders.level, stretches, self.grain):
-            scorer = Scorer(leaders, sums, self.node_loss, categorical=False)
-            cuts, scores, loss = scorer.try_cuts(CutPlan(), is_whole)
-            blocks = _blocks(sums, cuts)
-            if len(blocks):
-                ceilings = self._ceilings(scorer, cuts, blocks, scores, loss)
-                segments, entries = _promising(leaders.standings, sums, cuts, blocks, ceilings)
-                if len(entries):
-                    self._search(self.columns.inside(sums, segments, entries), is_whole=False)
-
-    def _ceilings(
-        self,
-        scorer: Scorer,
-        cuts: CutTables,
-        blocks: np.ndarray,
-        scores: np.ndarray,
-        loss: np.ndarray,
-    ) -> np.ndarray:
-        """A score that no cut between candidates k - 1 and k exceeds, for each k of `blocks`."""
-        segment = cuts.segment[blocks]
-        if self.kind is BY_CORNERS:
-            # No ordering of the block does better than one that puts each class in one run.
-            corners, _ = scorer.score_pairs(_corners(cuts.counts, blocks), segment.repeat(2))
-            ends = np.maximum(scores[blocks], scores[blocks - 1])
-            return np.maximum(np.maximum(corners[::2], corners[1::2]), ends)
-        if self.kind is BY_CONCAVITY:
-            # Adding rows to a branch never lowers its loss, so at best the block costs nothing.
-            return scores[blocks] + (loss[0, blocks] - loss[0, blocks - 1]) / scorer.weight[segment]
-        return np.full(len(blocks), np.inf)
+        leaders, level, done = self.leaders, self.leaders.level, 0
+        corners, opened = self.ceiling == BY_CORNERS, []
+        for sums in self.columns.tally(level, stretches, self.grain):
+            scored = try_cuts(leaders, sums, ALL_CUTS, False, 0, is_whole, corners)
+            if scored and sums.is_block.any():
+                lists = stretches.bounds[done : done + len(sums.node)]
+                opened.append(
+                    _open(leaders.standings, level.nodes, sums, *scored, self.ceiling, lists)
+                )
+            done += len(sums.node)
+            if opened and (done == len(stretches.bounds) or len(opened) == JOINED_CHUNKS):
+                joined = (
+                    opened[0]
+                    if len(opened) == 1
+                    else Stretches(*map(np.concatenate, zip(*opened, strict=True)))
+                )
+                opened = []
+                self._search(joined, is_whole=False)
 
 
-@kernel
-def _blocks(sums: Sums, cuts: CutTables) -> np.ndarray:
-    """The candidates that lie just after a block."""
-    blocks, n = np.empty(len(cuts.entry), np.int64), 0
-    for k in range(len(blocks)):
-        blocks[at(n)] = k
-        n += sums.is_block[at(cuts.entry[k])]
-    return blocks[:n]
-
-
-@kernel
-def _corners(counts: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """For each block, the two tables in which just one of its classes has changed sides."""
-    corners = np.empty((2, 2, 2 * len(blocks)))
-    for label in range(2):
-        for branch in range(2):
-            for i in range(len(blocks)):
-                corners[label, branch, 2 * i] = counts[label, branch, at(blocks[i] - label)]
-                corners[label, branch, 2 * i + 1] = counts[label, branch, at(blocks[i] - 1 + label)]
-    return corners
-
-
-@kernel
-def _promising(
-    standings: Standings, sums: Sums, cuts: CutTables, blocks: np.ndarray, ceilings: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The segments and entries of the blocks that may hold a cut of interest, in order."""
-    segment_after, entries = np.zeros(len(sums.mark), np.int64), np.zeros(len(blocks), np.int64)
-    segment, floor = -1, 0.0
-    for i in range(len(blocks)):
-        if cuts.segment[at(blocks[i])] != segment:
-            segment = cuts.segment[blocks[i]]
+@fixed_kernel
+def _open(
+    standings: Standings,
+    nodes: Nodes,
+    sums: Sums,
+    tables: Tables,
+    values: np.ndarray,
+    scores: np.ndarray,
+    ceiling: int,
+    bounds: np.ndarray,
+) -> Stretches:
+    """The blocks that may hold a cut of interest. `bounds` are those of the tally's segments."""
+    is_open, n_open = np.zeros(len(sums.mark), np.bool_), 0
+    corner = len(scores) - tables.n_corners
+    segment, floor, per_weight = -1, 0.0, 0.0
+    for k in range(corner):  # a block lies between candidates k - 1 and k
+        cut = tables.candidates[k]
+        if not sums.is_block[at(cut.place)]:
+            continue
+        if cut.segment != segment:
+            segment = cut.segment
             floor = to_beat(standings, sums.node[segment], sums.column[segment])
-        if not ceilings[i] < floor:
-            segment_after[cuts.entry[blocks[i]]] = segment + 1
-    n = 0
-    for entry in range(len(segment_after)):
-        if segment_after[entry]:
-            segment_after[n], entries[n] = segment_after[entry] - 1, entry
-            n += 1
-    return segment_after[:n], entries[:n]
+            per_weight = 1 / nodes.weight[sums.node[segment]]
+        is_low = False
+        if ceiling == BY_CORNERS:
+            # No ordering of the block does better than one that puts each class in one run.
+            is_low = (scores[k] < floor) & (scores[at(k - 1)] < floor)
+            is_low &= (scores[at(corner)] < floor) & (scores[at(corner + 1)] < floor)
+            corner += 2
+        elif ceiling == BY_CONCAVITY:
+            # Adding rows to a branch never lowers its loss, so at best the block costs nothing.
+            added = values[k] * tables.weight[k] - values[at(k - 1)] * tables.weight[at(k - 1)]
+            is_low = scores[k] + added * per_weight < floor
+        if not is_low:
+            n_open += not is_open[cut.place]
+            is_open[cut.place] = True
+    width, n = sums.counts.shape[1], 0
+    inside = np.empty((n_open, 4), np.int64)
+    below, missing = np.empty((n_open, width), np.int64), np.empty((n_open, width), np.int64)
+    for segment in range(len(sums.node)):
+        summed_to = sums.starts[segment]
+        for entry in range(sums.starts[segment], sums.starts[segment + 1]):
+            if not is_open[at(entry)]:
+                continue
+            inside[n, 0], inside[n, 1] = bounds[segment, 0], bounds[segment, 1]
+            inside[n, 2], inside[n, 3] = sums.mark[entry - 1], sums.mark[entry]
+            for k in range(width):
+                total = (
+                    below[n - 1, k] if summed_to > sums.starts[segment] else sums.below[segment, k]
+                )
+                for earlier in range(summed_to, entry):
+                    total += sums.counts[at(earlier), k]
+                below[n, k], missing[n, k] = total, sums.missing[segment, k]
+            n, summed_to = n + 1, entry
+    return Stretches(inside, below, missing)
