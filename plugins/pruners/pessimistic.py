@@ -7,7 +7,17 @@ from statistics import NormalDist
 import numpy as np
 
 from treelab import Node, Training, Tree, TreelabError, from_nodes, kernel, to_nodes
-from treelab.plugins.pruners.raising import MARGIN, Bound, Cases, Shape, Tallies, extra_errors, walk
+from treelab.plugins.pruners.raising import (
+    MARGIN,
+    PRICE,
+    PRUNE,
+    Bound,
+    Cases,
+    Shape,
+    Tallies,
+    extra_errors,
+    walk,
+)
 
 COLLAPSE_SLACK = 1e-3
 
@@ -39,7 +49,7 @@ def pessimistic(
     cases = Cases(X, dataset.y.astype(np.int32), weights, rows.astype(np.int64), np.ones(len(rows)))
 
     counted = Tallies.empty(tree.n_nodes, len(tree.classes))
-    _, n_raised = walk(shape, cases, bound, counted, True)
+    _, n_raised = walk(shape, cases, bound, counted, PRUNE)
     if not n_raised:
         return tree.rewired(source)
     return _recounted(tree, shape, cases, bound, case)
@@ -54,7 +64,7 @@ def _recounted(tree: Tree, shape: Shape, cases: Cases, bound: Bound, case: float
     while size < needed:
         size = needed
         counted = Tallies.empty(size, len(tree.classes))
-        needed, _ = walk(shape, cases, bound, counted, False)
+        needed, _ = walk(shape, cases, bound, counted, PRICE)
     value, rows, old = counted.value * case, counted.rows, slice(pruned.n_nodes)
     pruned = replace(pruned, value=value[old], weight=value[old].sum(axis=1), rows=rows[old])
     if size == pruned.n_nodes:

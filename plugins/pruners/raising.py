@@ -4,11 +4,13 @@
                           a leaf, and the largest child's subtree priced on all these cases.
                           If that child is raised, prune the node again.
     price(node, cases):   the estimated errors of the leaves that the cases reach.
+    add(node, cases):     the same, as a rise over what the leaves were pruned with, which spares
+                          sending the largest child's own cases down again.
 
 A node's cases are a range of one list, which is rearranged in place.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +18,12 @@ from treelab import NO_BRANCH, Splits, branch_of, helper, kernel
 
 MARGIN = 0.1 + 1e-6  # the simpler tree wins unless it has this many more estimated errors
 SMALL = 1e-6
+PRUNE, PRICE, ADD = range(3)
 ENTERING, DIVIDING, PRICING_LARGEST = range(3)
 
 FRAME = np.dtype(
-    [(name, np.int64) for name in ("node", "start", "end", "state", "prunes", "largest")]
+    [(name, np.int64) for name in ("node", "start", "end", "state", "task")]
+    + [(name, np.int64) for name in ("largest", "largest_start", "largest_end")]
     # The child at work has cases[child_start:child_end], of which `n_shared` are shared out.
     + [(name, np.int64) for name in ("child_start", "child_end", "n_shared")]
     + [(name, np.float64) for name in ("as_leaf", "as_tree", "known", "share", "largest_weight")]
@@ -89,93 +93,134 @@ def extra_errors(n: float, errors: float, bound: Bound) -> float:
 
 
 @kernel
-def walk(
-    shape: Shape, cases: Cases, bound: Bound, tallies: Tallies, prunes: bool
-) -> tuple[int, int]:
-    """Prune or price the root. Return the nodes met, with new leaves, and the subtrees raised."""
+def walk(shape: Shape, cases: Cases, bound: Bound, tallies: Tallies, task: int) -> tuple[int, int]:
+    """PRUNE or PRICE the root. Return the nodes met, with new leaves, and the subtrees raised."""
     splits, first_child, source, _, _ = shape
-    X, y, weight, row, share = cases
-    value = tallies.value
-    stack, branch = np.zeros(len(source) + 2, FRAME), np.zeros(len(row), np.int64)
-    n, places = len(row), np.empty(len(source) + 3, np.int64)
+    X, row = cases.X, cases.row
+    n, n_old = len(row), len(source)
+    stack, branch = np.zeros(n_old + 2, FRAME), np.zeros(n, np.int64)
+    places, pruned_to = np.empty(n_old + 3, np.int64), np.zeros(n_old)
     spare = Spare(np.empty(n), np.empty(n, np.int64), np.empty(n), np.empty(n, np.int64), places)
-    stack[0].end, stack[0].prunes = len(row), prunes
-    depth, n_nodes, n_raised, result = 0, len(source), 0, 0.0
+    stack[0].end, stack[0].task = n, task
+    depth, n_nodes, n_raised, result = 0, n_old, 0, 0.0
+    tallies_hold = not shape.fractional  # each node's are still those that it was pruned with
     while depth >= 0:
         frame, child = stack[depth], stack[depth + 1]
         node = frame.node
-        split = source[node] if node < len(source) else -1
+        split = source[node] if node < n_old else -1
         if frame.state == ENTERING:
-            place, total, most = min(node, len(value) - 1), 0.0, 0.0
-            for label in range(value.shape[1]):
-                value[place, label] = 0
-            rows = 0.0
-            for i in range(frame.start, frame.end):
-                value[place, y[row[i]]] += weight[i] * share[i]
-                rows += share[i]
-            for label in range(value.shape[1]):
-                total, most = total + value[place, label], max(most, value[place, label])
-            tallies.rows[place] = rows
-            result = frame.as_leaf = total - most + extra_errors(total, total - most, bound)
+            is_known = tallies_hold and node < n_old and pruned_to[node] > 0
+            if is_known and frame.task == PRUNE and tallies.rows[node] == frame.end - frame.start:
+                result, depth = pruned_to[node], depth - 1  # raising has brought it nothing new
+                continue
+            if frame.task == PRUNE and node < n_old:
+                pruned_to[node] = 0
+            tallies_hold &= node < n_old or frame.task != PRUNE
+            if split < 0 or frame.task != ADD:
+                result = frame.as_leaf = _as_leaf(frame, cases, bound, tallies, is_known)
             if split >= 0:
                 frame.n_shared, frame.known = _arrange(
                     shape, split, cases, spare, branch, frame.start, frame.end
                 )
             if split < 0 or frame.known <= 0:
                 result = result if split < 0 else np.inf  # some case has nowhere to go
+                if frame.task == PRUNE and node < n_old:
+                    pruned_to[node] = result
                 depth -= 1
                 continue
             frame.child_end, frame.state = frame.start + frame.n_shared, DIVIDING
             frame.as_tree = frame.largest_weight = 0
         elif frame.state == DIVIDING:  # a child has just returned
             frame.as_tree += result
-            place = frame.child_end
-            for i in (
-                range(frame.child_end - 1, frame.child_start - 1, -1)
-                if frame.n_shared
-                else range(0, 0, -1)
-            ):
-                if np.isnan(X[row[i], splits.column[split]]):  # move it on to the next child
-                    place -= 1
-                    share[i] /= frame.share
-                    _swap(cases, i, place)
+            _pass_on_shared(frame, cases, splits.column[split])
         if frame.state == DIVIDING and frame.child_end < frame.end:
-            first, own = frame.child_end, 0.0
-            frame.child_start = first - frame.n_shared
-            while frame.child_end < frame.end and branch[frame.child_end] == branch[first]:
-                own += weight[frame.child_end] * share[frame.child_end]
-                frame.child_end += 1
-            frame.share = own / frame.known
-            for i in range(frame.child_start, first):
-                share[i] *= frame.share
+            first, own = frame.child_end, _take_next_child(frame, cases, branch)
             child.node = first_child[split] + branch[first]
             if branch[first] >= splits.n_branches[split]:
-                child.node, place = n_nodes, min(n_nodes, len(value) - 1)
+                child.node, place = n_nodes, min(n_nodes, len(tallies.rows) - 1)
                 tallies.parent[place] = node
                 tallies.category[place] = X[row[first], splits.column[split]]
                 n_nodes += 1
             if own >= frame.largest_weight - SMALL:
                 frame.largest, frame.largest_weight = child.node, own
+                frame.largest_start, frame.largest_end = first, frame.child_end
             child.start, child.end = frame.child_start, frame.child_end
-            child.state, child.prunes = ENTERING, frame.prunes
-            depth += 1
+            child.state, child.task, depth = ENTERING, frame.task, depth + 1
             continue
-        as_largest = result if frame.state == PRICING_LARGEST else np.inf
-        largest_splits = frame.largest < len(source) and source[frame.largest] >= 0
-        if frame.state == DIVIDING and frame.prunes and largest_splits:
+        largest_splits = frame.largest < n_old and source[frame.largest] >= 0
+        if frame.state == DIVIDING and frame.task == PRUNE and largest_splits:
             child.node, child.start, child.end = frame.largest, frame.start, frame.end
-            child.state, child.prunes, frame.state = ENTERING, False, PRICING_LARGEST
+            child.state, child.task, frame.state = ENTERING, PRICE, PRICING_LARGEST
+            if tallies_hold:  # put its own cases first, and send down only the others
+                size = frame.largest_end - frame.largest_start
+                for i in range(min(size, frame.largest_start - frame.start)):
+                    _swap(cases, frame.start + i, frame.largest_end - 1 - i)
+                child.start, child.task = frame.start + size, ADD
             depth += 1
             continue
+        as_largest = np.inf
+        if frame.state == PRICING_LARGEST:
+            as_largest = result + (pruned_to[frame.largest] if child.task == ADD else 0)
         result = frame.as_tree
-        if frame.prunes and frame.as_leaf <= min(frame.as_tree, as_largest) + MARGIN:
-            source[node], result = -1, frame.as_leaf
-        elif frame.prunes and as_largest <= frame.as_tree + MARGIN:
-            source[node], frame.state = source[frame.largest], ENTERING
-            n_raised += 1
-            continue
+        if frame.task == PRUNE:
+            if frame.as_leaf <= min(frame.as_tree, as_largest) + MARGIN:
+                source[node], result = -1, frame.as_leaf
+            elif as_largest <= frame.as_tree + MARGIN:
+                source[node], frame.state = source[frame.largest], ENTERING
+                n_raised += 1
+                continue
+            pruned_to[node] = result
         depth -= 1
     return n_nodes, n_raised
+
+
+@helper
+def _as_leaf(frame: Any, cases: Cases, bound: Bound, tallies: Tallies, is_known: bool) -> float:
+    """Tally a frame's cases, and estimate their errors; in ADD, what they add to a known leaf's."""
+    value, spare = tallies.value, len(tallies.rows) - 1
+    place = spare if frame.task == ADD else min(frame.node, spare)
+    adds = frame.task == ADD and is_known
+    for label in range(value.shape[1]):
+        value[place, label] = value[frame.node, label] if adds else 0
+    before, rows = _estimate(value, place, bound) if adds else 0.0, 0.0
+    for i in range(frame.start, frame.end):
+        value[place, cases.y[cases.row[i]]] += cases.weight[i] * cases.share[i]
+        rows += cases.share[i]
+    tallies.rows[place] = rows
+    return _estimate(value, place, bound) - before
+
+
+@helper
+def _estimate(value: np.ndarray, place: int, bound: Bound) -> float:
+    total = most = 0.0
+    for label in range(value.shape[1]):
+        total, most = total + value[place, label], max(most, value[place, label])
+    return total - most + extra_errors(total, total - most, bound)
+
+
+@helper
+def _take_next_child(frame: Any, cases: Cases, branch: np.ndarray) -> float:
+    """Move on to the next branch's cases, give it its part of the shared, and return its weight."""
+    first, own = frame.child_end, 0.0
+    frame.child_start = first - frame.n_shared
+    while frame.child_end < frame.end and branch[frame.child_end] == branch[first]:
+        own += cases.weight[frame.child_end] * cases.share[frame.child_end]
+        frame.child_end += 1
+    frame.share = own / frame.known
+    for i in range(frame.child_start, first):
+        cases.share[i] *= frame.share
+    return own
+
+
+@helper
+def _pass_on_shared(frame: Any, cases: Cases, column: int) -> None:
+    """Make the shared cases whole again, and put them just before the next child's."""
+    place = frame.child_end
+    for i in range(place - 1, frame.child_start - 1 if frame.n_shared else place, -1):
+        if np.isnan(cases.X[cases.row[i], column]):
+            place -= 1
+            cases.share[i] /= frame.share
+            _swap(cases, i, place)
 
 
 @helper

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.tables import assert_same_tree, random_dataset
+from tests.tables import assert_same_splits, assert_same_tree, random_dataset
 from treelab import Learner
 from treelab.core.folds import make_folds
 from treelab.plugins.pruners.cost_complexity import pruning_path
@@ -74,6 +74,20 @@ def test_reduced_error_cuts_bottom_up_whatever_does_not_help(task):
             before, cut[node] = loss(full.cut(cut), dataset, test), True
             cut[node] = loss(full.cut(cut), dataset, test) <= before + 1e-10
         assert_same_tree(Learner(pruning="reduced_error").fit(dataset), full.cut(cut))
+
+
+@pytest.mark.parametrize("branching", ["multiway", "binary"])
+def test_pricing_only_the_added_cases_prunes_as_pricing_them_all_does(branching):
+    raised = 0
+    for seed in range(40):
+        dataset = random_dataset(seed, rows=(200, 900), max_levels=12)
+        dataset = replace(dataset, X=np.nan_to_num(dataset.X))  # so the two rules grow alike
+        learner = Learner("gain_ratio", branching, "pessimistic")
+        tree = learner.fit(dataset)
+        assert_same_splits(tree, replace(learner, missing="fractional").fit(dataset))
+        unraised = replace(learner, pruning_params={"subtree_raising": False}).fit(dataset)
+        raised += unraised.n_leaves != tree.n_leaves
+    assert raised > 10
 
 
 def test_the_error_bound_of_a_pure_leaf_is_the_binomial_one():

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treelab.core.jit import at, kernel
+from treelab.core.jit import at, helper, kernel
 from treelab.core.splits import NO_BRANCH, Splits, branch_of
 
 # All that a step through a plain threshold needs, in one cache line.
 STEP = np.dtype([("edge", np.float64), ("column", np.int32), ("first_child", np.int32)])
-BLOCK = 128
+BLOCK, TURNS = 64, 4  # rows under way, and their steps between looks at which have arrived
 
 
 class Arrivals(NamedTuple):
@@ -21,13 +21,14 @@ class Arrivals(NamedTuple):
 
 
 def pack_steps(splits: Splits, first_child: np.ndarray) -> np.ndarray:
-    """A step for each node: its edge is NaN unless it is a threshold, and a leaf has no child."""
+    """A step for each node. A leaf steps to itself, and any split but a threshold has a NaN edge."""
     steps = np.zeros(len(splits.column), STEP)
-    firsts = splits.starts[:-1]
+    firsts, is_leaf = splits.starts[:-1], splits.column < 0
     is_threshold = (np.diff(splits.starts) == 1) & (np.append(splits.branches, 0)[firsts] < 0)
     steps["edge"] = np.where(is_threshold, np.append(splits.keys, 0)[firsts], np.nan)
+    steps["edge"][is_leaf] = np.inf
     steps["column"] = np.maximum(splits.column, 0)
-    steps["first_child"] = first_child * (splits.column >= 0)
+    steps["first_child"] = np.where(is_leaf, np.arange(len(steps)), first_child)
     return steps
 
 
@@ -37,31 +38,37 @@ def descend(X: np.ndarray, steps: np.ndarray, splits: Splits) -> np.ndarray:
 
     A block of rows advances in turns, so that the processor overlaps their memory reads.
     """
-    _, _, missing_branch, starts, keys, branches = splits
-    ends = np.zeros(len(X), np.int64)
-    moving = np.empty(BLOCK, np.int64)
-    for block in range(0, len(X) if len(steps) > 1 else 0, BLOCK):
-        n_moving = min(BLOCK, len(X) - block)
-        for i in range(n_moving):
-            moving[i] = block + i
-        while n_moving:
-            n_left = 0
+    ends = np.empty(len(X), np.int64)
+    rows, nodes = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int64)
+    moved = np.empty(BLOCK, np.bool_)
+    n_moving = n_begun = 0
+    while n_moving or n_begun < len(X):
+        while n_moving < BLOCK and n_begun < len(X):
+            rows[at(n_moving)], nodes[at(n_moving)] = n_begun, 0
+            n_moving, n_begun = n_moving + 1, n_begun + 1
+        for _ in range(TURNS):
             for i in range(n_moving):
-                row = moving[i]
-                node = at(ends[at(row)])
-                step = steps[node]
-                x = X[at(row), at(step.column)]
-                branch = int(x > step.edge)
-                if x != x or step.edge != step.edge:
-                    start, end = starts[node], starts[node + at(1)]
-                    branch = branch_of(x, keys, branches, start, end, missing_branch[node])
-                    if branch == NO_BRANCH:
-                        continue
-                child = step.first_child + branch
-                ends[at(row)], moving[at(n_left)] = child, row
-                n_left += steps[at(child)].first_child != 0
-            n_moving = n_left
+                node, step = nodes[i], steps[at(nodes[i])]
+                x = X[at(rows[i]), at(step.column)]
+                child = step.first_child + (x > step.edge)
+                if np.isnan(x - step.edge):
+                    child = _any_step(x, node, step.first_child, splits)
+                nodes[i], moved[i] = child, child != node
+        n_left = 0
+        for i in range(n_moving):
+            row, node = rows[i], nodes[i]
+            ends[at(row)] = node
+            rows[at(n_left)], nodes[at(n_left)] = row, node
+            n_left += moved[i]
+        n_moving = n_left
     return ends
+
+
+@helper
+def _any_step(x: float, node: int, first_child: int, splits: Splits) -> int:
+    start, end = splits.starts[at(node)], splits.starts[at(node + 1)]
+    branch = branch_of(x, splits.keys, splits.branches, start, end, splits.missing_branch[at(node)])
+    return node if branch == NO_BRANCH else first_child + branch
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from treelab.core.jit import allocator, at, fixed_kernel, helper
 
 # Cells in one tally or batch of tables: few enough that NumPy's temporaries stay in cache.
-CHUNK_CELLS = 24_000
+CHUNK_CELLS = 32_000
 
 
 class Nodes(NamedTuple):

@@ -17,7 +17,7 @@ from treelab.core.jit import at, fixed_kernel
 
 BY_CORNERS, BY_CONCAVITY, NO_CEILING = range(3)
 # Block sizes suit how tight each ceiling is. They change the speed, never the tree.
-BLOCKS = {BY_CORNERS: (64, 2.0), BY_CONCAVITY: (24, 0.45), NO_CEILING: (4096, 16.0)}
+BLOCKS = {BY_CORNERS: (48, 1.5), BY_CONCAVITY: (14, 0.6), NO_CEILING: (4096, 16.0)}
 FEW_ITEMS = 8000  # for two classes, scoring so few at once is quicker than two rounds
 JOINED_CHUNKS = 8  # the blocks of so many chunks are opened together
 
