@@ -78,10 +78,10 @@ def _grow_and_show(run: Run) -> None:
     if settings.data.manifest not in (None, "none"):
         say(f"Described by {wording.place(Path(str(settings.data.manifest)))}")
     with progress_bar("Growing") as advance:
-        run.grow(advance)
+        run.grow(advance, rivals=True)
     if settings.trace:
         say(f"\n{as_trace(run.tree, units=settings.units)}")
-    say(f"\n{wording.heading(run.tree)}\n\n{as_text(run.tree, max_lines=LINES_SHOWN).rstrip()}")
+    say(f"\n{wording.heading(run.tree)}\n\n{as_text(run.shown, max_lines=LINES_SHOWN).rstrip()}")
     with progress_bar("Validating") as advance:
         run.test(advance)
     say(f"\n{wording.scores(run.evaluation, run.folds.description)}")

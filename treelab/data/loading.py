@@ -1,7 +1,8 @@
 """From a source to a data set, with an account of what was understood."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -14,10 +15,12 @@ from treelab.data.identifiers import why_identifier
 from treelab.data.layout import Layout
 from treelab.data.limits import MAX_LEVELS
 from treelab.data.sources import Source, open_table
-from treelab.data.table import UNNAMED, Table, counted, listed, quoted
+from treelab.data.table import UNNAMED, Field, Table, counted, listed, quoted
 from treelab.data.target import read_target
 
 Names = str | int | Sequence[str | int] | None  # columns, by name or zero-based position
+
+THREADED_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,13 +113,24 @@ def _target_name(table: Table, wanted: str | int | None, taken: set[str]) -> str
     return name
 
 
+def _each(read: Callable[[str], Field], names: list[str], n_rows: int) -> Iterator[Field]:
+    """Long columns are read on as many threads as Arrow itself uses."""
+    if n_rows < THREADED_ROWS:
+        yield from map(read, names)
+        return
+    import pyarrow
+
+    with ThreadPoolExecutor(pyarrow.cpu_count()) as pool:
+        yield from pool.map(read, names)
+
+
 def _read_features(
     table: Table, names: list[str], as_category: set[str], kept: set[str], notes: list[str]
 ) -> tuple[tuple[Column, ...], np.ndarray]:
     X = np.empty((len(table), len(names)), order="F")
     columns: list[Column] = []
-    for name in names:
-        field = table.read(name, name in as_category)
+    fields = _each(lambda name: table.read(name, name in as_category), names, len(table))
+    for name, field in zip(names, fields, strict=True):
         is_only = not columns and name == names[-1]
         if not is_only and name not in kept and (why := why_identifier(field, table.has_header)):
             notes.append(f"Left out {quoted(name)} as an identifier: {why}. data.keep keeps it.")

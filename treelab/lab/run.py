@@ -3,7 +3,6 @@
 import json
 import platform
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
@@ -13,6 +12,7 @@ from typing import Any
 
 import treelab
 from treelab import plugins
+from treelab.core.blame import blame
 from treelab.core.errors import NotApplicable, TreelabError
 from treelab.core.tree import Tree
 from treelab.lab import sources
@@ -25,10 +25,12 @@ from treelab.lab.settings import Settings
 from treelab.registry import get_registry
 from treelab.views.picture import as_png, as_svg
 from treelab.views.text import as_text
+from treelab.views.thresholds import shortened
 from treelab.views.trace import as_trace
 
 Progress = Callable[[float], None]
 LIBRARIES = ("numpy", "numba", "hydra-core", "mlflow")
+RIVALS_CELLS = 1_000_000
 SAVED_LINES = 100_000  # of tree.txt
 SAVED_NODES, SAVED_COLUMNS = 1000, 100  # of trace.txt
 
@@ -47,18 +49,27 @@ class Run:
         self.options = options_of(settings, self.dataset.task)
         criterion = self.options.get("criterion")
         if criterion and criterion.task != self.dataset.task:
+            is_text = any(isinstance(label, str) for label in self.dataset.classes)
+            or_task = "" if is_text else f", or add task={criterion.task}"
             raise NotApplicable(
                 f"Criterion {criterion.name!r} is for {criterion.task}, but the target "
                 f"{self.dataset.target.name!r} was read for {self.dataset.task}. Choose another "
-                f"criterion or none, name another data.target, or add task={criterion.task}."
+                f"criterion or none, or name another data.target{or_task}."
             )
         self.learner = learner_for(settings, self.dataset)
         self.folds = plan_folds(self.loaded, settings)
 
-    def grow(self, progress: Progress | None = None) -> None:
+    def grow(self, progress: Progress | None = None, rivals: bool = False) -> None:
+        """With `rivals`, a tree from modest data keeps its competing splits, for the viewer."""
+        trace = self.settings.trace or (rivals and self.dataset.X.size <= RIVALS_CELLS)
         start = time.perf_counter()
-        self.tree = self.learner.fit(self.dataset, trace=self.settings.trace, progress=progress)
+        self.tree = self.learner.fit(self.dataset, trace=trace, progress=progress)
         self.seconds = time.perf_counter() - start
+
+    @cached_property
+    def shown(self) -> Tree:
+        """The tree for the screen and the picture."""
+        return shortened(self.tree, self.dataset)
 
     def test(self, progress: Progress = lambda share: None) -> None:
         self.evaluation = evaluate(
@@ -72,7 +83,7 @@ class Run:
         texts = {
             "config.yaml": settings.as_yaml(),
             "tree.txt": as_text(tree, max_lines=SAVED_LINES),
-            "tree.svg": as_svg(tree),
+            "tree.svg": as_svg(self.shown),
             "metrics.json": json.dumps(result.metrics, indent=2),
         }
         if result.confusion:
@@ -84,7 +95,7 @@ class Run:
         for name, text in texts.items():
             (folder / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
         if settings.png:
-            (folder / "tree.png").write_bytes(as_png(tree))
+            (folder / "tree.png").write_bytes(as_png(self.shown))
         cell = Cell(
             data,
             learner,
@@ -116,10 +127,7 @@ def explain(error: BaseException) -> str:
     """An error in one line. If it is a fault in code, that says where."""
     if isinstance(error, TreelabError | OSError):
         return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    place = ([f for f in frames if "site-packages" not in f.filename] or frames)[-1]
-    cause = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {cause} ({place.filename}, line {place.lineno})"
+    return blame(error)
 
 
 @cache

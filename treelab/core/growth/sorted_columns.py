@@ -237,8 +237,11 @@ def _tally(
                 entry += (only < 0) | (only != run) | (value_end > join_to)
                 run = only if p >= join_from else -1
                 mark[at(entry)] = value_end
-                if value_end == p + 1 and not dense.shape[1]:
-                    counts[at(entry), place[i]] += amount[i] if len(amount) else 1
+                if value_end == p + 1:
+                    if len(place):
+                        counts[at(entry), place[i]] += amount[i] if len(amount) else 1
+                    for k in range(dense.shape[1]):
+                        counts[at(entry), k] += dense[i, k]
                 else:
                     _add(items, j, p, value_end, amounts, counts, entry)
                 p = value_end

@@ -58,7 +58,10 @@ def _read_bytes(source: str) -> bytes:
         if path.stat().st_size > MAX_BYTES:
             raise too_large
         with path.open("rb") as file:
-            stream = gzip.open(file) if file.peek().startswith(GZIP) else file  # noqa: SIM115
+            is_gzip = file.peek().startswith(GZIP)
+            if path.is_file() and not is_gzip:  # its size is known
+                return path.read_bytes()
+            stream = gzip.open(file) if is_gzip else file  # noqa: SIM115
             chunks: list[bytes] = []
             while chunk := stream.read(_CHUNK):
                 if len(chunks) * _CHUNK + len(chunk) > MAX_BYTES:

@@ -174,8 +174,9 @@ def _sizes(contest: Contest) -> list[str]:
         listed([name for name, size in leaves.items() if math.isclose(size, end)])
         for end in (fewest, most)
     )
+    noun = "leaf" if LEAVES.show(fewest) == "1" else "leaves"
     how = " (geometric means)" if contest.spans_sets else ""
     return [
-        f"{small} grew the smallest trees: {LEAVES.show(fewest)} leaves, against "
+        f"{small} grew the smallest trees: {LEAVES.show(fewest)} {noun}, against "
         f"{LEAVES.show(most)} for {large}{how}."
     ]
