@@ -18,8 +18,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 at: Any = np.uintp
 
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = _COMMON | {"no_cpython_wrapper": True}
 # Without its runtime, Numba counts no references to arrays, which would cost more than the work.
-_INLINED: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
+_INLINED = _INNER | {"_nrt": False, "forceinline": True}
 
 
 class _QuickCache(FunctionCache):
@@ -70,16 +71,15 @@ def _type_of(value: Any) -> Any:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call, and that makes no arrays, into their bodies."""
-    return cast(Function, numba.njit(**_COMMON, **_INLINED)(function))
+    return cast(Function, numba.njit(**_INLINED)(function))
 
 
 def allocator(function: Function) -> Function:
     """As `helper`, for a function that makes or returns arrays."""
-    return cast(Function, numba.njit(**_COMMON, no_cpython_wrapper=True)(function))
+    return cast(Function, numba.njit(**_INNER)(function))
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel: ask the processor for the item `index` places past an array's first."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -90,6 +90,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(call, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, keep, as data
 
     return numba.void(array, numba.intp), emit
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 def frozen(array: np.ndarray) -> np.ndarray:

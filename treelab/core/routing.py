@@ -21,7 +21,7 @@ class Arrivals(NamedTuple):
 
 
 def pack_steps(splits: Splits, first_child: np.ndarray) -> np.ndarray:
-    """A step for each node. A leaf steps to itself, and any split but a threshold has a NaN edge."""
+    """A leaf steps to itself, and any split but a threshold has a NaN edge."""
     steps = np.zeros(len(splits.column), STEP)
     firsts, is_leaf = splits.starts[:-1], splits.column < 0
     is_threshold = (np.diff(splits.starts) == 1) & (np.append(splits.branches, 0)[firsts] < 0)

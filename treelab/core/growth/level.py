@@ -91,7 +91,7 @@ class Level:
         sums = self._sum_up()
         self.opened = open_nodes(instances.starts, self.contents, *sums, roots.limits, depth)
         self.open, self.scale = self.opened.open, self.opened.scale
-        self.nodes = Nodes(*self.opened[:5], *self._leaf_limits(), *roots.kinds)
+        self.nodes = Nodes._make((*self.opened[:5], *self._leaf_limits(), *roots.kinds))
 
     @cached_property
     def root(self) -> np.ndarray:

@@ -40,7 +40,7 @@ def _checked(proposal: Proposal, starts: np.ndarray, categorical: bool) -> CutPl
             arrays[i] = _flat(array, arrays[i].dtype)
             if len(arrays[i]) != n_entries:
                 raise ValueError("each array of a proposal needs one item for each entry")
-    cuts = CutPlan(*arrays, isinstance(proposal, Singles))
+    cuts = CutPlan._make((*arrays, isinstance(proposal, Singles)))
     if not categorical and (cuts.singles or len(cuts.order)):
         raise ValueError("only categories can be reordered or singled out")
     if not _cuts_fit(cuts, starts):
