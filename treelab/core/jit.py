@@ -18,9 +18,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 at: Any = np.uintp
 
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = _COMMON | {"no_cpython_wrapper": True}
+_INNER: dict[str, Any] = _COMMON | {"no_cpython_wrapper": True}
 # Without its runtime, Numba counts no references to arrays, which would cost more than the work.
-_INLINED = _INNER | {"_nrt": False, "forceinline": True}
+_INLINED: dict[str, Any] = _INNER | {"_nrt": False, "forceinline": True}
 
 
 class _QuickCache(FunctionCache):
