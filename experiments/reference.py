@@ -1,17 +1,14 @@
 """The public data sets that we check against, and the trees and results of peers on them."""
 
-import os
 import re
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from experiments.benchmarks.timing import SHARED
 from treelab import Dataset, Learner, Tree
 
-# The folder that holds datasets/ with its manifest.csv.
-SHARED = Path(os.environ.get("TREELAB_SHARED", Path(__file__).parents[2] / "shared"))
 DATASETS = SHARED / "datasets"
 
 Leaf = tuple[tuple[str, ...], str]  # the conditions on its path, and its class

@@ -136,7 +136,7 @@ def test_weights_of_very_different_sizes_keep_their_order():
 
 
 @pytest.mark.parametrize("preset", ["id3", "c45", "cart", "auto"])
-@pytest.mark.parametrize("n_rows", [1, 3])
+@pytest.mark.parametrize("n_rows", [1, 3, 300])
 def test_one_class_is_one_leaf(preset, n_rows):
     model = TreeClassifier.from_preset(preset).fit(column(*range(n_rows)), ["k"] * n_rows)
     assert (model.get_n_leaves(), list(model.feature_importances_)) == (1, [0])
@@ -162,6 +162,7 @@ def test_many_classes_and_levels_fit(branching):
 
 
 def test_max_depth_is_heeded():
+    assert TreeClassifier(max_depth=0).fit(column(*range(300)), np.arange(300) % 2).get_depth() == 0
     models = TreeClassifier(), TreeClassifier(max_depth=1)
     assert [m.fit(column(*range(6)), list("aabbaa")).get_n_leaves() for m in models] == [3, 2]
 

@@ -14,7 +14,7 @@ from experiments.benchmarks.timing import markdown, race
 from experiments.benchmarks.workloads import WORKLOADS, Workload
 
 CRITERIA = "id3", "gini"
-SECONDS_EACH = 4  # a workload is repeated for about this long
+SECONDS_EACH = 3  # a workload is repeated for about this long
 ONCE_ONLY = 2  # a contestant this slow is timed on its first run alone
 
 

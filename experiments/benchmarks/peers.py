@@ -1,5 +1,6 @@
 """Each contestant, ready to grow a full binary tree. Peers' data is encoded outside the timing."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from experiments.benchmarks.workloads import Workload
 from treelab import TreeClassifier
 
 ydf.verbose(0)
+logging.getLogger("absl").setLevel(logging.ERROR)
 NATIVE_LEVELS = 255  # scikit-learn's limit for a categorical column
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import multiprocessing
-import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from experiments.benchmarks.timing import markdown, race
+from experiments.benchmarks.timing import markdown, race, resident_bytes
 from treelab.data import load_dataset
 
 WORDS = np.array(["north", "south", "east", "west", "centre", "overseas", "unknown"])
@@ -38,14 +37,10 @@ def write_sample(path: Path, shape: str, megabytes: float) -> int:
 
 def extra_megabytes(path: Path, small: Path) -> float:
     """How far reading raises the peak memory of a process that has warmed up. Linux only."""
-
-    def megabytes(field: str) -> float:
-        return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1e3
-
     load_dataset(small)
-    before = megabytes("VmRSS")
+    before = resident_bytes("VmRSS")
     load_dataset(path)
-    return megabytes("VmHWM") - before
+    return (resident_bytes("VmHWM") - before) / 1e6
 
 
 def measure(folder: Path, shape: str, megabytes: float, repeats: int) -> list[object]:

@@ -1,7 +1,6 @@
 """How `fit` grows with size, shape, weights and threads: python -m experiments.benchmarks.scale"""
 
 import argparse
-import re
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -11,14 +10,9 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from experiments.benchmarks.timing import markdown, race
+from experiments.benchmarks.timing import markdown, race, resident_bytes
 from experiments.benchmarks.workloads import categorical, numeric
 from treelab import TreeClassifier, TreeRegressor
-
-
-def resident_bytes(field: str) -> int:
-    """From Linux's record of this process: VmRSS is the memory now, and VmHWM its peak."""
-    return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
 
 
 def sizes(row_counts: list[int]) -> Iterator[list[str]]:

@@ -59,7 +59,7 @@ def main() -> None:
             partial(timed, MAIN_JOB),
             partial(timed, ["-c", BARE_MLFLOW]),
         ]
-        rounds = [[run() for run in contestants] for _ in range(1 if quick else 8)]
+        rounds = [[run() for run in contestants] for _ in range(1 if quick else 6)]
         warm = rounds[1:] or rounds
         shown, imported, whole, bare = map(statistics.median, zip(*warm, strict=True))
         pairs = [

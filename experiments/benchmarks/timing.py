@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -21,6 +22,11 @@ def race(contestants: Mapping[str, Callable[[], object]], repeats: int) -> dict[
             run()
             times[name].append(time.perf_counter() - start)
     return {name: statistics.median(seconds) for name, seconds in times.items()}
+
+
+def resident_bytes(field: str) -> int:
+    """From Linux's record of this process: VmRSS is the memory now, and VmHWM its peak."""
+    return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
 
 
 def markdown(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:

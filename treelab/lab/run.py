@@ -82,7 +82,9 @@ class Run:
         settings = replace(self.settings, preset=preset_of(self.settings))
         texts = {
             "config.yaml": settings.as_yaml(),
-            "tree.txt": as_text(tree, max_lines=SAVED_LINES),
+            "tree.txt": as_text(
+                tree, max_lines=SAVED_LINES if tree.n_nodes > SAVED_LINES else None
+            ),
             "tree.svg": as_svg(self.shown),
             "metrics.json": json.dumps(result.metrics, indent=2),
         }

@@ -1,7 +1,5 @@
 """Scoring the candidates of one tally, and reporting those that lead."""
 
-from typing import Any
-
 import numpy as np
 
 from treelab.core.branching import Maps
@@ -9,15 +7,14 @@ from treelab.core.criterion import Criterion
 from treelab.core.errors import TreelabError
 from treelab.core.growth import sums as chunks
 from treelab.core.growth.cut_tables import ALL_CUTS, CutPlan, cut_tables
-from treelab.core.growth.leaders import Leaders, Standings, least_tie, to_beat
+from treelab.core.growth.leaders import Leaders
 from treelab.core.growth.map_tables import map_tables
-from treelab.core.growth.offers import HEAD, IN_PIECES, write_offer
+from treelab.core.growth.offers import IN_PIECES
+from treelab.core.growth.settling import SOUND, settle
 from treelab.core.growth.sums import Nodes, Sums
 from treelab.core.growth.tables import INADMISSIBLE, Tables, by_branch_count
-from treelab.core.jit import at, fixed_kernel, helper
 
 NO_MAPS = np.empty(0, np.int64)
-SOUND = -2
 
 
 def try_cuts(
@@ -84,7 +81,7 @@ def _report(
     rank_offset: int,
 ) -> np.ndarray:
     level, rules = leaders.level, leaders.level.rules
-    scores, chosen, offers, fault = _settle(
+    scores, chosen, offers, fault = settle(
         leaders.standings,
         level.nodes,
         level.roots.X,
@@ -126,143 +123,3 @@ def _counts(nodes: Nodes, tables: Tables, branches: np.ndarray) -> np.ndarray:
         whole = cells.round()  # whole counts come back whole, despite the division
         cells = np.where(abs(cells - whole) <= 1e-15 * whole, whole, cells)
     return cells.swapaxes(0, 1)
-
-
-@fixed_kernel
-def _settle(
-    standings: Standings,
-    nodes: Nodes,
-    X: np.ndarray,
-    sums: Sums,
-    tables: Tables,
-    values: np.ndarray,
-    plan: CutPlan,
-    maps: np.ndarray,
-    categorical: bool,
-    rank_offset: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """Scores; the candidates that now lead, and their offers; and SOUND, IN_PIECES or a candidate
-    whose score is not finite."""
-    scores, chosen = np.empty(len(tables.candidates)), np.empty(len(sums.node), np.int64)
-    _write_scores(nodes, sums, tables, values, scores)
-    fault = _take_lead(standings, sums, tables, scores, rank_offset, chosen)
-    n_chosen = size = widest = top = 0
-    for segment in range(len(chosen) if fault == SOUND else 0):
-        k, node, column = chosen[segment], sums.node[segment], sums.column[segment]
-        # Of several stretches of one column, only that with the lead may report it.
-        leads = k >= 0 and tables.candidates[k].rank + rank_offset == standings.rank[node, column]
-        if leads and standings.score[node, column] >= to_beat(standings, node, column):
-            n_entries = sums.starts[segment + 1] - sums.starts[segment]
-            chosen[n_chosen], n_chosen = k, n_chosen + 1
-            size, widest = size + HEAD + 2 * n_entries, max(widest, n_entries)
-            for e in range(n_entries if len(maps) else 0):
-                top = max(top, maps[tables.candidates[k].place + e])
-    offers, branches, end = np.empty(size), np.empty(widest, np.int64), 0
-    number = np.zeros(top + 2, np.int64)
-    for i in range(n_chosen):
-        each = tables.candidates[chosen[i]]
-        _write_branches(sums, each, plan, maps, branches, number)
-        end = write_offer(
-            offers, end, X, sums, each.segment, branches, each.missing_branch, categorical
-        )
-        if end == IN_PIECES:
-            fault = IN_PIECES
-            break
-    return scores, chosen[:n_chosen], offers[:end].copy(), fault
-
-
-@helper
-def _write_scores(
-    nodes: Nodes, sums: Sums, tables: Tables, values: np.ndarray, scores: np.ndarray
-) -> None:
-    """Under missing=fractional, a score counts for the share of the node that its table holds."""
-    weight, step = tables.weight, tables.step
-    segment, per_weight, parent_loss = -1, 0.0, 0.0
-    for k in range(len(scores)):
-        each = tables.candidates[k]
-        if each.segment != segment:
-            segment = each.segment
-            per_weight = 1 / nodes.weight[at(sums.node[at(segment)])]
-            if nodes.impurity:
-                parent = at(tables.parent[at(segment)])
-                parent_loss = values[parent] * weight[parent]
-        if nodes.impurity:
-            one, two = at(each.first), at(each.first + step * (each.n_branches > 1))
-            loss = values[one] * weight[one] + values[two] * weight[two]
-            for b in range(2, each.n_branches):
-                loss += values[at(each.first + b * step)] * weight[at(each.first + b * step)]
-            scores[k] = (parent_loss - loss) * per_weight
-        elif nodes.fractional:
-            known = 0.0
-            for b in range(each.n_branches):
-                known += weight[at(each.first + b * step)]
-            scores[k] = values[k] * (known * per_weight)
-        else:
-            scores[k] = values[k]
-
-
-@helper
-def _take_lead(
-    standings: Standings,
-    sums: Sums,
-    tables: Tables,
-    scores: np.ndarray,
-    rank_offset: int,
-    leader: np.ndarray,
-) -> int:
-    """Update the standings, and set each segment's last `leader` or -1. Return SOUND or a fault."""
-    best, best_rank, n_candidates, top, scale = standings
-    for segment in range(len(leader)):
-        leader[segment] = -1
-    segment, node, column, floor = -1, 0, 0, 0.0
-    for k in range(len(scores) - tables.n_corners):
-        each, score = tables.candidates[k], scores[k]
-        if each.segment != segment:
-            segment = each.segment
-            node, column = sums.node[at(segment)], sums.column[at(segment)]
-            floor = to_beat(standings, node, column)
-        if len(n_candidates):
-            n_candidates[at(node), at(column)] += each.rank != INADMISSIBLE
-        if score < floor or each.rank == INADMISSIBLE or score == -np.inf:
-            continue
-        if not score < np.inf:
-            return k
-        rank, old = each.rank + rank_offset, best[node, column]
-        if old < least_tie(score, scale[node]) or rank < best_rank[node, column]:
-            best_rank[node, column], leader[segment] = rank, k
-        best[node, column], top[node] = max(old, score), max(top[node], score)
-        floor = to_beat(standings, node, column)
-    return SOUND
-
-
-@helper
-def _write_branches(
-    sums: Sums,
-    candidate: Any,
-    plan: CutPlan,
-    maps: np.ndarray,
-    branches: np.ndarray,
-    number: np.ndarray,
-) -> None:
-    """Each entry's branch under a candidate, numbered in the order of their first entries.
-
-    `number` is all zero before and after.
-    """
-    start = sums.starts[candidate.segment]
-    size, cut = sums.starts[candidate.segment + 1] - start, candidate.place - start
-    if not len(maps):
-        for e in range(size):
-            entry = plan.order[at(start + e)] - start if len(plan.order) else e
-            branches[at(entry)] = e != cut if plan.singles else e > cut
-        flipped = branches[0]
-        for e in range(size):
-            branches[e] ^= flipped
-        return
-    count = 0
-    for e in range(size):
-        given = maps[candidate.place + e]
-        if not number[given]:
-            count = number[given] = count + 1
-        branches[e] = number[given] - 1
-    for e in range(size):
-        number[maps[candidate.place + e]] = 0

@@ -17,7 +17,7 @@ from treelab.core.splits import NO_BRANCH
 class SortedLists:
     def __init__(self, by_row: np.ndarray, level: Level, may_overwrite: bool) -> None:
         self.starts = level.opened.list_starts
-        if may_overwrite and len(level.instances.row) == by_row.shape[1] == self.starts[1]:
+        if may_overwrite and len(level.root_of) == 1 and self.starts[-1] == by_row.shape[1]:
             self.lists = by_row  # one root holds every row, so instances are rows
         else:
             self.lists = np.empty((len(by_row), self.starts[-1] + 1), np.int64)

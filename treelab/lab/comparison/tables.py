@@ -4,17 +4,20 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
 
 from treelab.lab.cell import Cell
 from treelab.lab.comparison.contest import Comparison
 from treelab.lab.comparison.measures import MEASURES, measures_for
+from treelab.views.exports.spreadsheet import inert
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Record = dict[str, Any]
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_frame(cells: Iterable[Cell], by_fold: bool = False) -> "pd.DataFrame":
@@ -95,5 +98,9 @@ def _field(value: Any) -> Any:
     """NaN is left empty, and text that a spreadsheet would run gets a leading apostrophe."""
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.12g}"
-    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
-    return f"'{value}" if is_formula else value
+    return _inert(value) if isinstance(value, str) else value
+
+
+@cache
+def _inert(text: str) -> str:
+    return inert(pa.array([text]))[0].as_py()
