@@ -30,7 +30,7 @@ PRESETS: dict[str, dict[Task, Choices]] = {
     },
     "auto": {
         "classification": _choices(AUTO, AUTO, AUTO, merge_leaves=True),
-        "regression": _choices(AUTO, AUTO, AUTO, min_samples_split=10),
+        "regression": _choices(AUTO, AUTO, AUTO, min_samples_leaf=5),
     },
 }
 
