@@ -33,7 +33,7 @@ def test_the_command_writes_each_format(saved, format, capsysbinary):
     assert (b"\x89PNG" if format == "png" else b"blue") in capsysbinary.readouterr().out
 
 
-@pytest.mark.parametrize("format", FORMATS.keys() - {"png"})
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"png"}))
 def test_each_format_takes_one_class_and_great_depth(format):
     assert "only" in export(grow({"x": [1, 2, 3]}, ["only"] * 3), format)
     assert "odd" in export(grow({"x": range(1200)}, ["even", "odd"] * 600), format)

@@ -168,5 +168,5 @@ def _check(holds: bool, fault: str) -> None:
         raise TreelabError(fault)
 
 
-def _check_each(holds: np.ndarray, fault: str) -> None:
+def _check_each(holds: np.ndarray | np.bool_, fault: str) -> None:
     _check(bool(holds.all()), f"node {holds.argmin()} {fault}")
