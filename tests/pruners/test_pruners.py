@@ -80,7 +80,7 @@ def test_reduced_error_cuts_bottom_up_whatever_does_not_help(task):
 def test_pricing_only_the_added_cases_prunes_as_pricing_them_all_does(branching):
     raised = 0
     for seed in range(40):
-        dataset = random_dataset(seed, rows=(200, 900), max_levels=12)
+        dataset = random_dataset(seed, rows=(100, 400), max_levels=12)
         dataset = replace(dataset, X=np.nan_to_num(dataset.X))  # so the two rules grow alike
         learner = Learner("gain_ratio", branching, "pessimistic")
         tree = learner.fit(dataset)

@@ -112,6 +112,8 @@ def _faults(criterion: Criterion, shape: Shape, thorough: bool) -> Iterator[tupl
 
 
 def _failure(criterion: Criterion, shape: Shape, error: Exception) -> str:
+    if isinstance(error, TreelabError) and isinstance(error.__cause__, Exception):
+        error = error.__cause__  # what the formula itself raised
     if isinstance(error, TreelabError):
         own = str(error).startswith(f"Criterion {criterion.name!r}")
         return str(error) if own else f"cannot run: {error}"
