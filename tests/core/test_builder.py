@@ -8,7 +8,7 @@ import pytest
 from tests import twin
 from tests.tables import assert_same_splits, assert_same_tree, random_dataset
 from treelab import Learner
-from treelab.core.growth import ranking, search, sums
+from treelab.core.growth import ranking, scoring, search, sums
 
 CRITERIA = ["id3", "gain_ratio", "gini", "variance"]
 BRANCHINGS = ["multiway", "binary", "nearest"]
@@ -63,6 +63,20 @@ def test_row_order_chunks_and_threads_change_nothing(criterion, branching, missi
     for dataset, tree in zip(datasets, trees, strict=True):
         shuffled = subset(dataset, np.random.default_rng(0).permutation(len(dataset)))
         assert_same_tree(replace(learner, n_jobs=2).fit(shuffled), tree)
+
+
+def test_a_thread_that_overwrites_the_top_score_with_a_lower_one_changes_nothing(monkeypatch):
+    datasets = [random_dataset(seed, rows=(3000, 6000)) for seed in range(6)]
+    trees = [Learner().fit(dataset) for dataset in datasets]
+    settle = scoring.settle
+
+    def after_a_lost_update(standings, *rest):
+        standings.top.fill(-np.inf)
+        return settle(standings, *rest)
+
+    monkeypatch.setattr(scoring, "settle", after_a_lost_update)
+    for dataset, tree in zip(datasets, trees, strict=True):
+        assert_same_tree(Learner().fit(dataset), tree)
 
 
 @pytest.mark.usefixtures("checked_kernels")

@@ -17,7 +17,7 @@ class Standings(NamedTuple):
     score: np.ndarray  # [node, column]
     rank: np.ndarray  # [node, column] of the candidate that has it
     n_candidates: np.ndarray  # [node, column]; empty unless every column's best is wanted
-    top: np.ndarray  # [node] the best score in any column
+    top: np.ndarray  # [node] the best score in any column; lower, if threads raced to write it
     scale: np.ndarray  # [node] of its scores, for telling ties
 
 
@@ -104,8 +104,9 @@ def least_tie(score: float, scale: float) -> float:
 @helper
 def to_beat(standings: Standings, node: int, column: int) -> float:
     """The score below which a candidate is of no interest."""
-    every_column = len(standings.n_candidates)
-    best = standings.score[at(node), at(column)] if every_column else standings.top[at(node)]
+    best = standings.score[at(node), at(column)]
+    if not len(standings.n_candidates):  # only the node's winner is wanted
+        best = max(best, standings.top[at(node)])
     return least_tie(best, standings.scale[at(node)])
 
 
